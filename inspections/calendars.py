@@ -1,0 +1,111 @@
+"""A village's days: where they end, which are working days, and how to say a time."""
+
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, timedelta
+from functools import cache
+from zoneinfo import ZoneInfo
+
+import holidays
+
+DAY = timedelta(days=1)
+SECOND = timedelta(seconds=1)
+SATURDAY, SUNDAY = 5, 6
+
+
+@cache
+def holidays_of(year: int) -> dict[str, date]:
+    """Each holiday that a rulebook can name, on the day it is observed."""
+    listing = holidays.country_holidays(
+        "US",
+        subdiv="WI",
+        years=(year - 1, year, year + 1),
+        categories=("public", "government", "unofficial"),
+        language="en_US",
+    )
+    days = {name: day for day in listing if day.year == year for name in listing.get_list(day)}
+    return {
+        name: next(
+            (
+                near
+                for near in (day + DAY * step for step in (-2, -1, 1, 2))
+                if f"{name} (observed)" in listing.get_list(near)
+            ),
+            day,
+        )
+        for name, day in days.items()
+        if not name.endswith("(observed)")
+    }
+
+
+@dataclass(frozen=True, slots=True)
+class Calendar:
+    """Takes and gives moments in UTC, so that hours are elapsed hours across a clock change."""
+
+    zone: ZoneInfo
+    holidays: tuple[str, ...]
+    closed_dates: frozenset[date]
+    hours_skip_sundays_and_holidays: bool
+
+    def day_of(self, moment: datetime) -> date:
+        return moment.astimezone(self.zone).date()
+
+    def start_of(self, day: date) -> datetime:
+        return datetime.combine(day, time(), self.zone).astimezone(UTC)
+
+    def end_of(self, day: date) -> datetime:
+        return self.start_of(day + DAY) - SECOND
+
+    def is_holiday(self, day: date) -> bool:
+        # Next year's New Year's Day can be observed on 31 December.
+        return day in self.closed_dates or any(
+            holidays_of(year).get(name) == day
+            for year in (day.year, day.year + 1)
+            for name in self.holidays
+        )
+
+    def is_working_day(self, day: date) -> bool:
+        return day.weekday() < SATURDAY and not self.is_holiday(day)
+
+    def add_working_days(self, day: date, count: int) -> date:
+        """The first day is left out. A negative count goes back."""
+        step = DAY if count > 0 else -DAY
+        for _ in range(abs(count)):
+            day += step
+            while not self.is_working_day(day):
+                day += step
+        return day
+
+    def add_hours(self, moment: datetime, hours: timedelta) -> datetime:
+        if not self.hours_skip_sundays_and_holidays:
+            return moment + hours
+        # Wis. Stat. 990.001(4)(a)
+        while True:
+            day = self.day_of(moment)
+            midnight = self.start_of(day + DAY)
+            if day.weekday() != SUNDAY and not self.is_holiday(day):
+                if moment + hours <= midnight:
+                    return moment + hours
+                hours -= midnight - moment
+            moment = midnight
+
+    def iso(self, moment: datetime) -> str:
+        return moment.astimezone(self.zone).isoformat(timespec="seconds")
+
+    def say(self, moment: datetime) -> str:
+        local = moment.astimezone(self.zone)
+        if local.time() == time(23, 59, 59):
+            return f"the end of {say_day(local.date())}"
+        return f"{say_clock(local)} on {say_day(local.date())}"
+
+
+def say_clock(local: datetime) -> str:
+    return f"{local.hour % 12 or 12}:{local:%M} {'AM' if local.hour < 12 else 'PM'}"
+
+
+def say_day(day: date) -> str:
+    return f"{day:%a, %b} {day.day}, {day.year}"
+
+
+def say_hours(period: timedelta) -> str:
+    hours = period / timedelta(hours=1)
+    return "1 hour" if hours == 1 else f"{hours:g} hours"

@@ -1,0 +1,56 @@
+"""One site at one moment: what every rule is handed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TypeVar
+
+from inspections.calendars import Calendar
+from inspections.duties import Status
+from inspections.facts import Event, Fact, Inspection, Site
+from inspections.people import Side
+from inspections.rulebook import Basis, Rule, Rulebook
+
+F = TypeVar("F", bound=Fact)
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    site: Site
+    rulebook: Rulebook
+    facts: Sequence[Fact]
+    """In time order, and none dated after `now`."""
+    now: datetime
+
+    @property
+    def calendar(self) -> Calendar:
+        return self.rulebook.calendar
+
+    def all(self, kind: type[F]) -> list[F]:
+        return [fact for fact in self.facts if isinstance(fact, kind)]
+
+    def events(self, *types: str) -> list[Event]:
+        return [event for event in self.all(Event) if event.type in types]
+
+    def inspections_by(self, side: Side) -> list[Inspection]:
+        return [visit for visit in self.all(Inspection) if visit.side is side]
+
+    def signs_of_work(self) -> list[Fact]:
+        return [
+            fact
+            for fact in self.facts
+            if (isinstance(fact, Inspection) and fact.work_active)
+            or (isinstance(fact, Event) and fact.type in ("work_started", "work_resumed"))
+        ]
+
+    def basis_of(self, rule: Rule) -> Basis:
+        """NR 216 binds sites of an acre or more. An unknown area counts as one."""
+        acres = self.site.disturbed_acres
+        if rule.basis is Basis.STATE and acres is not None and acres < 1:
+            return Basis.POLICY
+        return rule.basis
+
+    def status(self, due_at: datetime, done_at: datetime | None) -> Status:
+        if done_at is not None:
+            return Status.MET if done_at <= due_at else Status.LATE
+        return Status.OPEN if self.now <= due_at else Status.MISSED

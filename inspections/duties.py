@@ -1,0 +1,113 @@
+"""A duty: something that a side owes by a deadline, and how it stands."""
+
+import uuid
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from inspections.calendars import Calendar
+from inspections.facts import Fact
+from inspections.people import Side
+from inspections.rulebook import Basis
+from weather.readings import Depth, to_inches
+
+# Ids are stored in waivers, so this value can never change.
+_NAMESPACE = uuid.UUID("6f1d1c0e-52b8-4c1f-9a55-7d0b7a3e91c4")
+
+TITLES = {
+    "post_storm_inspection": "Inspection after rain",
+    "weekly_inspection": "Weekly inspection",
+    "village_inspection": "Village inspection",
+    "trackout_cleanup": "Mud off the road",
+    "bmp_repair": "Repair of a control",
+}
+
+
+class Status(StrEnum):
+    OPEN = "open"
+    MET = "met"
+    LATE = "late"
+    MISSED = "missed"
+    WAIVED = "waived"
+    WITHDRAWN = "withdrawn"
+    UNREPORTED = "unreported"
+
+
+def derive_id(*parts: object) -> str:
+    """The same facts give the same id, whatever their order of arrival and after any rebuild."""
+    return str(uuid.uuid5(_NAMESPACE, "/".join(map(str, parts))))
+
+
+@dataclass(frozen=True, slots=True)
+class StormFigures:
+    source: str
+    started_at: datetime
+    reached_at: datetime
+    ended_at: datetime
+    depth: Depth
+
+    def as_json(self, calendar: Calendar) -> dict[str, Any]:
+        return {
+            "source": self.source,
+            "started_at": calendar.iso(self.started_at),
+            "reached_at": calendar.iso(self.reached_at),
+            "ended_at": calendar.iso(self.ended_at),
+            "inches": to_inches(self.depth),
+        }
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Duty:
+    id: str
+    rule: str
+    owed_by: Side
+    opened_at: datetime
+    due_at: datetime
+    status: Status
+    citation: str
+    basis: Basis
+    explanation: str
+    answer: Fact | None = None
+    caught_up: bool = False
+    """Missed for good, but a later act leaves nothing to chase."""
+    provisional: bool = False
+    uncertain_timing: bool = False
+    waiver_requested: bool = False
+    storm: StormFigures | None = None
+    evidence: tuple[str, ...] = ()
+    """The records that raised it."""
+    former_ids: tuple[str, ...] = ()
+    """Ids that it may have had before an earlier sighting of the same thing arrived."""
+
+    def as_json(self, calendar: Calendar) -> dict[str, Any]:
+        return {
+            "id": self.id,
+            "rule": self.rule,
+            "title": TITLES[self.rule],
+            "owed_by": self.owed_by.value,
+            "opened_at": calendar.iso(self.opened_at),
+            "due_at": calendar.iso(self.due_at),
+            "status": self.status.value,
+            "citation": self.citation,
+            "basis": self.basis.value,
+            "explanation": self.explanation,
+            "provisional": self.provisional,
+            "uncertain_timing": self.uncertain_timing,
+            "waiver_requested": self.waiver_requested,
+            "storm": self.storm.as_json(calendar) if self.storm else None,
+            "evidence": list(self.evidence),
+            "answer": self._answer_json(self.answer, calendar) if self.answer else None,
+        }
+
+    def _answer_json(self, answer: Fact, calendar: Calendar) -> dict[str, Any]:
+        arrived = answer.received_at
+        late_arrival = arrived if arrived and answer.at <= self.due_at < arrived else None
+        return {
+            "record": answer.id,
+            "by": answer.by,
+            "at": calendar.iso(answer.at),
+            "date_only": answer.date_only,
+            "arrived_late_at": calendar.iso(late_arrival) if late_arrival else None,
+            "after_the_fact": bool(late_arrival) and answer.after_the_fact,
+        }

@@ -1,0 +1,179 @@
+"""From a site's accepted records, amendments and all, to the facts in force."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time
+from typing import Any
+
+from inspections import facts
+from inspections.calendars import Calendar
+from inspections.fields import parse_moment
+from inspections.people import Side
+from weather.readings import Reading, to_depth
+
+GAUGE_READ_AT = time(7)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Version:
+    """One accepted record. `body` was validated on arrival, and is not validated again."""
+
+    id: str
+    root: str
+    kind: str
+    at: str
+    side: Side
+    by: str
+    body: Mapping[str, Any]
+    void: bool = False
+    received_at: datetime | None = None
+    after_the_fact: bool = False
+
+
+def span_of(text: str, calendar: Calendar) -> tuple[datetime, datetime]:
+    """The first and last moment that a time, or a bare date, can mean."""
+    when = parse_moment(text)
+    if isinstance(when, datetime):
+        moment = when.astimezone(UTC).replace(microsecond=0)
+        return moment, moment
+    return calendar.start_of(when), calendar.end_of(when)
+
+
+def gauge_period(since: str, at: str, calendar: Calendar) -> tuple[datetime, datetime]:
+    """A gauge read on a date with no time was read in the morning."""
+
+    def moment(text: str) -> datetime:
+        when = parse_moment(text)
+        if not isinstance(when, datetime):
+            when = datetime.combine(when, GAUGE_READ_AT, calendar.zone)
+        return when.astimezone(UTC).replace(microsecond=0)
+
+    return moment(since), moment(at)
+
+
+def site_of(versions: Sequence[Version], calendar: Calendar) -> facts.Site:
+    """`versions` are in the order accepted, so the last site record is the one in force."""
+    records = [version for version in versions if version.kind == "site"]
+    first, body = records[0], records[-1].body
+    return facts.Site(
+        id=first.id,
+        name=body["name"],
+        tracked_from=span_of(body.get("tracked_from", first.at), calendar)[0],
+        disturbed_acres=body.get("disturbed_acres"),
+        exempt=body.get("exempt"),
+        log_on_paper=body.get("log_kept") == "paper",
+        void=records[-1].void,
+    )
+
+
+def facts_in_force(versions: Sequence[Version], calendar: Calendar) -> list[facts.Fact]:
+    chains: dict[str, list[Version]] = defaultdict(list)
+    for version in versions:
+        chains[version.root].append(version)
+    roots = {version.id: version.root for version in versions}
+    found = (
+        _fact(chain, roots, calendar)
+        for chain in chains.values()
+        if chain[-1].kind != "site" and not chain[-1].void
+    )
+    return facts.in_order([fact for fact in found if fact is not None])
+
+
+def _fact(chain: list[Version], roots: Mapping[str, str], calendar: Calendar) -> facts.Fact | None:
+    version, body = chain[-1], chain[-1].body
+    at, until = span_of(version.at, calendar)
+    # Mending a typing slip does not make an entry late. Changing its time does.
+    dated = next(each for each in chain if span_of(each.at, calendar) == (at, until))
+    common: dict[str, Any] = {
+        "id": version.root,
+        "at": at,
+        "until": until,
+        "side": version.side,
+        "by": version.by if "on_behalf_of" in body else chain[0].by,
+        "received_at": dated.received_at,
+        "after_the_fact": dated.after_the_fact,
+    }
+    match version.kind:
+        case "inspection":
+            return facts.Inspection(
+                **common,
+                work_active=body.get("work_active", False),
+                checks=tuple(
+                    _check(each, chain, roots, calendar) for each in body.get("checks", ())
+                ),
+                lacks=tuple(body.get("lacks", ())),
+            )
+        case "bmp":
+            return facts.Control(**common, type=body["type"], label=body["label"])
+        case "repair":
+            return facts.Repair(**common, item=body.get("item"), bmp=roots.get(body.get("bmp", "")))
+        case "trackout":
+            return facts.Trackout(
+                **common,
+                crew_on_site=body.get("crew_on_site", False),
+                told_at=_told_at(version, chain[0]),
+            )
+        case "cleanup":
+            return facts.Cleanup(**common, method=body["method"], cost=body.get("cost"))
+        case "gauge_reading":
+            start, end = gauge_period(body["since"], version.at, calendar)
+            depth = to_depth(str(body["inches"]))
+            reading = Reading(start, end, depth, body.get("frozen", False))
+            return facts.GaugeReading(**common, reading=reading)
+        case "event":
+            reached = span_of(body["reached_at"], calendar)[0] if "reached_at" in body else None
+            return facts.Event(
+                **common, type=body["type"], through=_day(body, "through"), reached_at=reached
+            )
+        case "waiver" | "waiver_request":
+            return facts.Waiver(
+                **common,
+                granted=version.kind == "waiver",
+                reason=body["reason"],
+                duty=body.get("duty"),
+                rule=body.get("rule"),
+                first_day=_day(body, "first_day"),
+                last_day=_day(body, "last_day"),
+            )
+        case "permit":
+            return facts.Permit(
+                **common,
+                number=body["number"],
+                issued_on=_day(body, "issued_on"),
+                expires_on=_day(body, "expires_on"),
+                building_permit_ends_on=_day(body, "building_permit_ends_on"),
+            )
+    return None
+
+
+def _check(
+    check: Mapping[str, Any], chain: list[Version], roots: Mapping[str, str], calendar: Calendar
+) -> facts.Check:
+    def subject(each: Mapping[str, Any]) -> tuple[str, str | None, bool]:
+        return each["item"], roots.get(each.get("bmp", "")), each["condition"] in facts.FAULTS
+
+    first_to_say_so = next(
+        version
+        for version in chain
+        if version is chain[-1] or subject(check) in map(subject, version.body.get("checks", ()))
+    )
+    return facts.Check(
+        item=check["item"],
+        condition=check["condition"],
+        bmp=roots.get(check.get("bmp", "")),
+        note=check.get("note", ""),
+        due_at=span_of(check["due_at"], calendar)[1] if "due_at" in check else None,
+        told_at=_told_at(chain[-1], first_to_say_so),
+    )
+
+
+def _told_at(in_force: Version, first_to_say_so: Version) -> datetime | None:
+    """Nobody can fix what they were not told of: the village's word starts a clock on arrival."""
+    body = in_force.body
+    told = body.get("told_on_site") or body.get("on_behalf_of", {}).get("imported")
+    return None if in_force.side is Side.PERMITTEE or told else first_to_say_so.received_at
+
+
+def _day(body: Mapping[str, Any], name: str) -> date | None:
+    return date.fromisoformat(body[name]) if name in body else None

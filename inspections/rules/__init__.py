@@ -1,0 +1,1 @@
+"""Each rule is a function from a case to its duties."""

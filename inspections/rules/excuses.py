@@ -1,0 +1,55 @@
+"""What softens a status once it is worked out: waivers, and a log kept on paper."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from inspections.calendars import say_day
+from inspections.case import Case
+from inspections.duties import Duty, Status
+from inspections.facts import Event, Waiver
+from inspections.people import Side
+from inspections.rules.wording import as_sentence
+
+
+def with_excuses(case: Case, duties: Sequence[Duty]) -> list[Duty]:
+    waivers, reviews = case.all(Waiver), case.events("log_reviewed")
+    return [_on_paper(case, _waived(case, duty, waivers), reviews) for duty in duties]
+
+
+def _waived(case: Case, duty: Duty, waivers: list[Waiver]) -> Duty:
+    if duty.status in (Status.MET, Status.WITHDRAWN):
+        return duty
+    covering = [waiver for waiver in waivers if _covers(case, waiver, duty)]
+    if granted := next((waiver for waiver in covering if waiver.granted), None):
+        note = f"{granted.say_who()} waived it {granted.say_when(case.calendar)}: "
+        note += as_sentence(granted.reason)
+        if duty.owed_by is Side.PERMITTEE:
+            note += " The village's waiver does not excuse any duty to the state."
+        return replace(duty, status=Status.WAIVED, explanation=f"{duty.explanation} {note}")
+    if covering:
+        note = f"{covering[-1].say_who()} asked for a waiver: {as_sentence(covering[-1].reason)}"
+        return replace(duty, waiver_requested=True, explanation=f"{duty.explanation} {note}")
+    return duty
+
+
+def _covers(case: Case, waiver: Waiver, duty: Duty) -> bool:
+    if waiver.duty:
+        return waiver.duty == duty.id or waiver.duty in duty.former_ids
+    if waiver.rule != duty.rule or not waiver.first_day or not waiver.last_day:
+        return False
+    return waiver.first_day <= case.calendar.day_of(duty.due_at) <= waiver.last_day
+
+
+def _on_paper(case: Case, duty: Duty, reviews: list[Event]) -> Duty:
+    """Neither ordinance makes a permittee file the log, so silence accuses nobody."""
+    if not case.site.log_on_paper or duty.owed_by is Side.VILLAGE:
+        return duty
+    if duty.status is not Status.MISSED:
+        return duty
+    note = "The site keeps its log on paper, so this is not counted as missed."
+    due_day = case.calendar.day_of(duty.due_at)
+    for review in reviews:
+        if review.through and review.through >= due_day:
+            note += f" {review.say_who()} reviewed that log through {say_day(review.through)}."
+            break
+    return replace(duty, status=Status.UNREPORTED, explanation=f"{duty.explanation} {note}")

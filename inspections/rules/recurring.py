@@ -1,0 +1,123 @@
+"""Inspections owed every so many days: the permittee's weekly one and the village's own."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, datetime
+
+from inspections.calendars import DAY, SECOND, say_day
+from inspections.case import Case
+from inspections.duties import Duty, Status, derive_id
+from inspections.facts import Inspection
+from inspections.people import Side
+from inspections.periods import Period, owing_periods
+from inspections.rulebook import RecurringRule
+from inspections.rules.wording import say_outcome, tense
+
+
+@dataclass(frozen=True, slots=True)
+class Round:
+    """The stretch from the moment that set the count to the next inspection, if there is one."""
+
+    period: Period
+    set_at: datetime
+    previous: Inspection | None
+    next: Inspection | None
+
+
+def weekly_duties(case: Case) -> list[Duty]:
+    return _duties(case, "weekly_inspection", case.rulebook.rules.weekly_inspection, Side.PERMITTEE)
+
+
+def village_duties(case: Case) -> list[Duty]:
+    return _duties(case, "village_inspection", case.rulebook.rules.village_inspection, Side.VILLAGE)
+
+
+def _duties(case: Case, name: str, rule: RecurringRule, side: Side) -> list[Duty]:
+    if not rule.enabled:
+        return []
+    return [
+        duty
+        for period in owing_periods(case)
+        for round_ in _rounds(case, period, side)
+        for duty in _round_duties(case, name, rule, side, round_)
+        if period.keeps(duty.due_at)
+    ]
+
+
+def _rounds(case: Case, period: Period, side: Side) -> Iterator[Round]:
+    day_of = case.calendar.day_of
+    set_at, previous = period.start, None
+    for visit in case.inspections_by(side):
+        if day_of(visit.at) > day_of(set_at):
+            yield Round(period, set_at, previous, visit)
+            set_at, previous = visit.at, visit
+    yield Round(period, set_at, previous, None)
+
+
+def _round_duties(
+    case: Case, name: str, rule: RecurringRule, side: Side, round_: Round
+) -> Iterator[Duty]:
+    calendar = case.calendar
+    counted_from = calendar.day_of(round_.set_at)
+    reached = calendar.day_of(round_.next.at if round_.next else case.now)
+    passed = ((reached - counted_from).days - 1) // rule.days
+    opened_at = round_.set_at
+    # Once a deadline has passed no open duty is listed: the inspection is overdue, not upcoming.
+    last = max(passed, 1)
+    for number in range(1, last + 1):
+        due_day = counted_from + DAY * rule.days * number
+        due_at = calendar.end_of(due_day)
+        answer = round_.next if number == last else None
+        status = case.status(due_at, answer.at if answer else None)
+        sentences = [
+            _say_cause(case, side, round_),
+            f"The {side} must inspect at least every {rule.days} days, so "
+            f"{'one' if number == 1 else 'another'} {tense(status)} "
+            f"due by {calendar.say(due_at)}.",
+            _say_result(case, status, round_),
+        ]
+        if status is Status.LATE and rule.days == 7 and _no_week_empty(case, side, round_, reached):
+            sentences.append(
+                "No calendar week (Sunday to Saturday) went without an inspection, "
+                "and the ordinance can be read to ask no more than that."
+            )
+        yield Duty(
+            id=derive_id(case.site.id, name, due_day),
+            rule=name,
+            owed_by=side,
+            opened_at=opened_at,
+            due_at=due_at,
+            status=status,
+            citation=rule.citation,
+            basis=case.basis_of(rule),
+            explanation=" ".join(sentences),
+            answer=answer,
+            caught_up=status is Status.MISSED and round_.next is not None,
+            evidence=(round_.previous.id,) if round_.previous else (),
+        )
+        opened_at = due_at + SECOND
+
+
+def _say_cause(case: Case, side: Side, round_: Round) -> str:
+    day = say_day(case.calendar.day_of(round_.set_at))
+    if round_.previous:
+        return f"The {side} inspected {case.site.name} on {day}."
+    if round_.period.already_under_way:
+        return f"Work was under way at {case.site.name} when tracking began on {day}."
+    return f"Work started at {case.site.name} on {day}."
+
+
+def _say_result(case: Case, status: Status, round_: Round) -> str:
+    if status is Status.MISSED and round_.next:
+        return f"The next inspection was not until {say_day(case.calendar.day_of(round_.next.at))}."
+    return say_outcome(status, round_.next, "inspected", "inspection", case.calendar)
+
+
+def _no_week_empty(case: Case, side: Side, round_: Round, reached: date) -> bool:
+    def week(day: date) -> int:
+        # Ordinal 7 is a Sunday.
+        return day.toordinal() // 7
+
+    day_of = case.calendar.day_of
+    visited = {week(day_of(visit.at)) for visit in case.inspections_by(side)}
+    return visited.issuperset(range(week(day_of(round_.set_at)), week(reached)))

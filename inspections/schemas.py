@@ -1,0 +1,234 @@
+"""The shape of each kind of record.
+
+Loading yields the fields that this release knows. Unknown fields are allowed, and stay in the
+journal with the rest of the record.
+"""
+
+from typing import Any
+
+from marshmallow import EXCLUDE, Schema, ValidationError, fields, pre_load, validates_schema
+from marshmallow.validate import Length, OneOf, Range
+
+from inspections.duties import TITLES
+from inspections.facts import FAULTS
+from inspections.fields import (
+    EMAIL,
+    SHA256,
+    STATION,
+    Amount,
+    Day,
+    Flag,
+    Id,
+    Moment,
+    Pattern,
+    not_blank,
+)
+from inspections.people import Side
+
+CONDITIONS = ("ok", *FAULTS, "not_applicable")
+METHODS = ("swept", "shoveled", "scraped", "vacuumed", "flushed")
+WAIVER_GROUNDS = ("no_runoff", "site_gauge_lower", "unsafe", "frozen_ground", "other")
+
+
+def _text(required: bool = False) -> fields.String:
+    return fields.String(required=required, validate=not_blank if required else None)
+
+
+def _photos() -> fields.List[str]:
+    return fields.List(Pattern(SHA256, "a SHA-256 in lower-case hex"), validate=Length(max=200))
+
+
+class Open(Schema):
+    class Meta:
+        unknown = EXCLUDE
+
+    @pre_load
+    def null_is_absent(self, data: Any, **kwargs: Any) -> Any:
+        if isinstance(data, dict) and None in data.values():
+            return {key: value for key, value in data.items() if value is not None}
+        return data
+
+
+class Record(Open):
+    id = Id(required=True)
+    kind = _text(required=True)
+    site = Id(required=True)
+    at = Moment(required=True, metadata={"description": "When it happened."})
+    body = fields.Dict(required=True)
+    written_at = fields.String(metadata={"description": "The device's clock when saved."})
+    amends = Id(metadata={"description": "The id of the record in force that this replaces."})
+    reason = _text()
+    void = Flag(metadata={"description": "On an amendment: the entry counts for nothing."})
+
+    @validates_schema
+    def amendment_has_a_reason(self, data: dict[str, Any], **kwargs: Any) -> None:
+        if "amends" in data and not data.get("reason", "").strip():
+            raise ValidationError("An amendment must give its reason.", "reason")
+        if data.get("void") and "amends" not in data:
+            raise ValidationError("Only an amendment can void a record.", "void")
+        if data.get("amends") == data["id"]:
+            raise ValidationError("An amendment needs an id of its own.", "amends")
+
+
+class Site(Open):
+    name = _text(required=True)
+    rulebook = _text(required=True)
+    latitude = Amount(validate=Range(-90, 90))
+    longitude = Amount(validate=Range(-180, 180))
+    address = _text()
+    permittees = fields.List(Pattern(EMAIL, "an e-mail address"))
+    station = Pattern(STATION, "an airport's code such as KJVL")
+    disturbed_acres = Amount(validate=Range(min=0))
+    tracked_from = Moment()
+    exempt = fields.String(
+        validate=not_blank,
+        error_messages={"invalid": "Must be the section that exempts the site, as text."},
+    )
+    log_kept = fields.String(validate=OneOf(["online", "paper"]))
+    imported = Flag()
+    photos = _photos()
+
+    @pre_load
+    def not_exempt_is_absent(self, data: dict[str, Any], **kwargs: Any) -> dict[str, Any]:
+        if data.get("exempt") is False:
+            return {key: value for key, value in data.items() if key != "exempt"}
+        return data
+
+    @validates_schema
+    def has_coordinates(self, data: dict[str, Any], **kwargs: Any) -> None:
+        missing = [name for name in ("latitude", "longitude") if name not in data]
+        if missing and not (data.get("imported") and len(missing) == 2):
+            raise ValidationError({name: ["Missing data for required field."] for name in missing})
+
+
+class Permit(Open):
+    number = _text(required=True)
+    holder = _text()
+    issued_on = Day()
+    expires_on = Day()
+    building_permit_ends_on = Day()
+    photos = _photos()
+
+    @validates_schema
+    def ends_after_issue(self, data: dict[str, Any], **kwargs: Any) -> None:
+        if "expires_on" in data and data["expires_on"] < data.get("issued_on", ""):
+            raise ValidationError("Must not be before issued_on.", "expires_on")
+
+
+class OnBehalfOf(Open):
+    side = fields.String(required=True, validate=OneOf([side.value for side in Side]))
+    name = _text()
+    imported = Flag()
+
+
+class Entry(Open):
+    """What every entry in a site's log may carry."""
+
+    on_behalf_of = fields.Nested(
+        OnBehalfOf, metadata={"description": "Set by staff who transcribe or import the entry."}
+    )
+    note = _text()
+    photos = _photos()
+
+
+class Bmp(Entry):
+    type = _text(required=True)
+    label = _text(required=True)
+    standard = _text()
+    in_plan = Flag()
+
+
+class Check(Open):
+    item = _text(required=True)
+    condition = fields.String(required=True, validate=OneOf(CONDITIONS))
+    bmp = Id()
+    note = _text()
+    due_at = Moment(metadata={"description": "The village inspector's deadline for the repair."})
+    photos = _photos()
+
+
+class Inspection(Entry):
+    phase = _text()
+    findings = _text()
+    work_active = Flag()
+    told_on_site = Flag()
+    checks = fields.List(fields.Nested(Check))
+
+    @validates_schema(skip_on_field_errors=False, pass_original=True)
+    def is_complete(self, data: dict[str, Any], sent: dict[str, Any], **kwargs: Any) -> None:
+        missing = [name for name in ("phase", "findings") if sent.get(name) is None]
+        if missing and "on_behalf_of" not in data:
+            raise ValidationError({name: ["Missing data for required field."] for name in missing})
+
+
+class Repair(Entry):
+    description = _text(required=True)
+    bmp = Id()
+    item = fields.String(validate=not_blank)
+
+    @validates_schema
+    def names_its_control(self, data: dict[str, Any], **kwargs: Any) -> None:
+        if "bmp" not in data and "item" not in data:
+            raise ValidationError("Name the bmp or the item that was repaired.")
+
+
+class Trackout(Entry):
+    crew_on_site = Flag()
+    told_on_site = Flag()
+
+
+class Cleanup(Entry):
+    method = fields.String(required=True, validate=OneOf(METHODS))
+    cost = Amount(validate=Range(min=0), metadata={"description": "Dollars, for village work."})
+
+
+class GaugeReading(Entry):
+    inches = Amount(required=True, validate=Range(0, 50))
+    since = Moment(required=True)
+    frozen = Flag()
+
+
+class Event(Entry):
+    type = _text(required=True)
+    through = Day(metadata={"description": "For log_reviewed: the last day reviewed."})
+    reached_at = Moment(metadata={"description": "For storm_confirmed: which storm."})
+
+    @validates_schema
+    def has_its_details(self, data: dict[str, Any], **kwargs: Any) -> None:
+        needed = {"log_reviewed": "through", "storm_confirmed": "reached_at"}.get(data["type"])
+        if needed and needed not in data:
+            raise ValidationError(f"A {data['type']} event needs this.", needed)
+
+
+class Waiver(Entry):
+    reason = _text(required=True)
+    grounds = fields.String(validate=OneOf(WAIVER_GROUNDS))
+    duty = Id()
+    rule = fields.String(validate=OneOf(TITLES))
+    first_day = Day(data_key="from")
+    last_day = Day(data_key="through")
+
+    @validates_schema
+    def names_what_it_covers(self, data: dict[str, Any], **kwargs: Any) -> None:
+        if "duty" in data:
+            return
+        if not {"rule", "first_day", "last_day"} <= data.keys():
+            raise ValidationError("Name a duty, or a rule with the dates from and through.")
+        if data["last_day"] < data["first_day"]:
+            raise ValidationError("Must not be before from.", "through")
+
+
+RECORD = Record()
+BODIES: dict[str, Schema] = {
+    "site": Site(),
+    "permit": Permit(),
+    "bmp": Bmp(),
+    "inspection": Inspection(),
+    "repair": Repair(),
+    "trackout": Trackout(),
+    "cleanup": Cleanup(),
+    "gauge_reading": GaugeReading(),
+    "event": Event(),
+    "waiver_request": Waiver(),
+    "waiver": Waiver(),
+}

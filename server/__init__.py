@@ -1,0 +1,1 @@
+"""Wiring and what faces people. No rule is decided here."""

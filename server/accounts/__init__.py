@@ -1,0 +1,1 @@
+"""People, their passwords, their sign-ins and their devices."""

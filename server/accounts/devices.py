@@ -1,0 +1,85 @@
+"""A token belongs to one person on one device, and lasts until it is revoked."""
+
+import uuid
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from inspections.people import Person, Role
+from server.accounts.passes import hash_secret, new_secret
+from server.base.agency import Agency
+from server.base.database import from_stored, to_stored, writing
+
+# A pull that finds nothing new should not cost a write to disk each time.
+SYNC_NOTED_EVERY = timedelta(minutes=1)
+# Below this a clock error is only the time that the request took.
+CLOCK_TOLERANCE = timedelta(seconds=60)
+
+
+@dataclass(frozen=True, slots=True)
+class Device:
+    id: str
+    person: Person
+    last_synced_at: datetime | None = None
+    clock_error: timedelta = timedelta()
+
+
+def issue_token(agency: Agency, person: Person, device_name: str) -> str:
+    token = new_secret()
+    with writing(agency.db):
+        agency.db.execute(
+            "INSERT INTO devices (id, email, name, token_hash, created_at) VALUES (?, ?, ?, ?, ?)",
+            [
+                str(uuid.uuid4()),
+                person.email,
+                device_name,
+                hash_secret(token),
+                to_stored(agency.now()),
+            ],
+        )
+    return token
+
+
+def find_device(agency: Agency, token: str) -> Device | None:
+    row = agency.db.execute(
+        "SELECT id, email, accounts.name, role, last_synced_at, clock_error_seconds "
+        "FROM devices JOIN accounts USING (email) "
+        "WHERE token_hash = ? AND revoked_at IS NULL AND deactivated_at IS NULL",
+        [hash_secret(token)],
+    ).fetchone()
+    if row is None:
+        return None
+    device_id, email, name, role, synced, error = row
+    person = Person(email, name, Role(role))
+    return Device(device_id, person, from_stored(synced), timedelta(seconds=error or 0))
+
+
+def revoke_tokens(agency: Agency, person: Person, device_id: str | None = None) -> int:
+    """One device's token, or all of the person's. Gives how many were revoked."""
+    with writing(agency.db):
+        return agency.db.execute(
+            "UPDATE devices SET revoked_at = ? "
+            "WHERE email = ? AND id = coalesce(?, id) AND revoked_at IS NULL",
+            [to_stored(agency.now()), person.email, device_id],
+        ).rowcount
+
+
+def note_clock(agency: Agency, device: Device, device_time: datetime) -> timedelta:
+    """How far the device's clock is ahead."""
+    error = device_time - agency.now()
+    error = timedelta(seconds=round(error.total_seconds()) if abs(error) > CLOCK_TOLERANCE else 0)
+    if error != device.clock_error:
+        with writing(agency.db):
+            agency.db.execute(
+                "UPDATE devices SET clock_error_seconds = ? WHERE id = ?",
+                [int(error.total_seconds()), device.id],
+            )
+    return error
+
+
+def note_finished_sync(agency: Agency, device: Device) -> None:
+    now = agency.now()
+    if device.last_synced_at is None or abs(now - device.last_synced_at) >= SYNC_NOTED_EVERY:
+        with writing(agency.db):
+            agency.db.execute(
+                "UPDATE devices SET last_synced_at = ? WHERE id = ?", [to_stored(now), device.id]
+            )

@@ -1,0 +1,63 @@
+"""Passwords, and the limit on guessing them."""
+
+from datetime import timedelta
+from functools import cache
+
+from werkzeug.security import check_password_hash, generate_password_hash
+
+from inspections.people import Person
+from server.accounts.passes import end_all_passes, hash_secret, new_secret
+from server.accounts.people import find_person
+from server.base.agency import Agency
+from server.base.database import to_stored, writing
+from server.base.errors import UserError
+
+SHORTEST_PASSWORD = 10
+MOST_FAILURES = 10
+FAILURE_WINDOW = timedelta(minutes=15)
+
+
+def set_password(agency: Agency, person: Person, password: str) -> None:
+    """It also ends the person's sign-ins and unused links."""
+    if len(password) < SHORTEST_PASSWORD:
+        raise UserError(f"A password needs at least {SHORTEST_PASSWORD} characters.")
+    hashed = generate_password_hash(password)
+    with writing(agency.db):
+        agency.db.execute(
+            "UPDATE accounts SET password_hash = ? WHERE email = ?", [hashed, person.email]
+        )
+        end_all_passes(agency, person)
+
+
+def check_password(agency: Agency, email: str, password: str, address: str) -> Person:
+    # Hashed, because people do type their password into the e-mail box.
+    attempt = [hash_secret(email.strip().lower()), address]
+    _count_attempt(agency, attempt)
+    person = find_person(agency, email)
+    row = agency.db.execute(
+        "SELECT password_hash FROM accounts WHERE email = ?", [person.email if person else ""]
+    ).fetchone()
+    # An unknown address takes as long to refuse as a wrong password.
+    hashed = row[0] if row and row[0] else _decoy_hash()
+    typed = password.encode(errors="replace").decode()
+    if not check_password_hash(hashed, typed) or person is None:
+        raise UserError("That e-mail address and password do not match.", "unauthorized")
+    with writing(agency.db):
+        agency.db.execute("DELETE FROM failed_sign_ins WHERE email = ? AND address = ?", attempt)
+    return person
+
+
+def _count_attempt(agency: Agency, attempt: list[str]) -> None:
+    """It counts as failed until it succeeds, so parallel guesses cannot slip past the limit."""
+    db, now = agency.db, agency.now()
+    with writing(db):
+        db.execute("DELETE FROM failed_sign_ins WHERE at <= ?", [to_stored(now - FAILURE_WINDOW)])
+        query = "SELECT count(*) FROM failed_sign_ins WHERE email = ? AND address = ?"
+        if db.execute(query, attempt).fetchone()[0] >= MOST_FAILURES:
+            raise UserError("Too many failed sign-ins. Wait 15 minutes.", "too_many_attempts")
+        db.execute("INSERT INTO failed_sign_ins VALUES (?, ?, ?)", [*attempt, to_stored(now)])
+
+
+@cache
+def _decoy_hash() -> str:
+    return generate_password_hash(new_secret())

@@ -1,0 +1,41 @@
+"""Accounts. An account's e-mail address is its lasting name in the journal."""
+
+from inspections.fields import EMAIL
+from inspections.people import Person, Role
+from server.base.agency import Agency
+from server.base.database import to_stored, writing
+from server.base.errors import UserError
+
+
+def add_person(agency: Agency, email: str, name: str, role: Role) -> Person:
+    person = Person(email.strip().lower(), " ".join(name.split()), role)
+    if not EMAIL.fullmatch(person.email) or not person.email.isprintable():
+        raise UserError(f"{email!r} is not an e-mail address.")
+    if not person.name or not person.name.isprintable():
+        raise UserError("The account needs a name, in printable text.")
+    with writing(agency.db):
+        added = agency.db.execute(
+            "INSERT OR IGNORE INTO accounts (email, name, role, created_at) VALUES (?, ?, ?, ?)",
+            [person.email, person.name, role.value, to_stored(agency.now())],
+        )
+        if not added.rowcount:
+            raise UserError(f"There is already an account for {person.email}.", "already_exists")
+    return person
+
+
+def find_person(agency: Agency, email: str) -> Person | None:
+    """None also for an account that is deactivated."""
+    if not email.isprintable():
+        return None
+    row = agency.db.execute(
+        "SELECT email, name, role FROM accounts WHERE email = ? AND deactivated_at IS NULL",
+        [email.strip().lower()],
+    ).fetchone()
+    return Person(row[0], row[1], Role(row[2])) if row else None
+
+
+def require_person(agency: Agency, email: str) -> Person:
+    person = find_person(agency, email)
+    if person is None:
+        raise UserError(f"There is no account for {email!r}.", "not_found")
+    return person

@@ -1,0 +1,32 @@
+"""The tables of accounts."""
+
+from sqlite_utils import Database, Migrations
+
+migrations = Migrations("accounts")
+
+
+@migrations()
+def create_accounts(db: Database) -> None:
+    db.execute("""
+        CREATE TABLE accounts (
+            email TEXT PRIMARY KEY, name TEXT NOT NULL,
+            role TEXT NOT NULL CHECK (role IN ('permittee', 'inspector', 'supervisor')),
+            password_hash TEXT, created_at TEXT NOT NULL, deactivated_at TEXT
+        ) STRICT""")
+    db.execute("""
+        CREATE TABLE devices (
+            id TEXT PRIMARY KEY, email TEXT NOT NULL REFERENCES accounts, name TEXT NOT NULL,
+            token_hash TEXT NOT NULL UNIQUE, created_at TEXT NOT NULL, revoked_at TEXT,
+            last_synced_at TEXT, clock_error_seconds INTEGER
+        ) STRICT""")
+    db.execute("""
+        CREATE TABLE passes (
+            secret_hash TEXT PRIMARY KEY, purpose TEXT NOT NULL,
+            email TEXT NOT NULL REFERENCES accounts, expires_at TEXT NOT NULL
+        ) STRICT""")
+    db.execute("""
+        CREATE TABLE failed_sign_ins (
+            email TEXT NOT NULL, address TEXT NOT NULL, at TEXT NOT NULL
+        ) STRICT""")
+    db.execute("CREATE INDEX failed_sign_ins_by_email ON failed_sign_ins (email, address)")
+    db.execute("CREATE TABLE server_keys (name TEXT PRIMARY KEY, secret TEXT NOT NULL) STRICT")

@@ -1,0 +1,1 @@
+"""Alerts on missed deadlines, kept in step with the results."""

@@ -1,0 +1,139 @@
+"""The alerts, and every state that each has been in."""
+
+import json
+import uuid
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+from sqlite_utils import Database, Migrations
+
+from inspections.alerts import AlertState, next_state
+from inspections.duties import Duty
+from inspections.people import Person, Side
+from server.base.agency import Agency
+from server.base.database import to_stored, writing
+from server.base.errors import UserError
+from server.compliance import sites
+from server.compliance.listings import Listing, Query, Scope, select_page
+
+migrations = Migrations("alerts")
+
+
+@migrations()
+def create_alerts(db: Database) -> None:
+    db.execute("""
+        CREATE TABLE alerts (
+            id TEXT PRIMARY KEY, site TEXT NOT NULL, duty TEXT NOT NULL,
+            state TEXT NOT NULL
+                CHECK (state IN ('active', 'acknowledged', 'resolved', 'withdrawn')),
+            raised_at TEXT NOT NULL, changed_at TEXT NOT NULL, changed_by TEXT,
+            UNIQUE (site, duty), FOREIGN KEY (site, duty) REFERENCES duties
+        ) STRICT""")
+    db.execute("CREATE INDEX alerts_by_state ON alerts (state, raised_at, id)")
+    db.execute("""
+        CREATE TABLE alert_changes (
+            alert TEXT NOT NULL REFERENCES alerts, at TEXT NOT NULL, state TEXT NOT NULL,
+            person TEXT, explanation TEXT
+        ) STRICT""")
+    db.execute("CREATE INDEX alert_changes_by_alert ON alert_changes (alert)")
+
+
+def follow_duties(db: Database, site: str, duties: Sequence[Duty], now: datetime) -> None:
+    """Bring a site's alerts in line with its duties, in the transaction that stores those."""
+    rows = db.execute("SELECT duty, id, state FROM alerts WHERE site = ?", [site])
+    standing = {duty: (alert, AlertState(state)) for duty, alert, state in rows}
+    for duty in duties:
+        named = next((each for each in (duty.id, *duty.former_ids) if each in standing), duty.id)
+        alert, state = standing.pop(named, (None, None))
+        if named != duty.id:
+            db.execute("UPDATE alerts SET duty = ? WHERE id = ?", [duty.id, alert])
+        wanted = next_state(state, duty)
+        if wanted is None or wanted is state:
+            continue
+        if alert is None:
+            alert = str(uuid.uuid4())
+            db.execute(
+                "INSERT INTO alerts VALUES (?, ?, ?, ?, ?, '', NULL)",
+                [alert, site, duty.id, wanted.value, to_stored(now)],
+            )
+        _change(db, alert, wanted, now, explanation=duty.explanation)
+    for alert, state in standing.values():
+        wanted = next_state(state, None)
+        if wanted is not None and wanted is not state:
+            _change(db, alert, wanted, now)
+
+
+def acknowledge(agency: Agency, person: Person, alert: str) -> None:
+    db = agency.db
+    with writing(db):
+        row = db.execute("SELECT site, state FROM alerts WHERE id = ?", [alert]).fetchone()
+        side = person.side_on(sites.permittees_of(db, row[0])) if row else None
+        if side is None:
+            raise UserError("There is no such alert.", "not_found")
+        if side is not Side.VILLAGE:
+            raise UserError("Only the village's side acknowledges an alert.", "forbidden")
+        if row[1] == AlertState.ACTIVE:
+            _change(db, alert, AlertState.ACKNOWLEDGED, agency.now(), person=person.email)
+        elif row[1] != AlertState.ACKNOWLEDGED:
+            raise UserError(f"That alert is already {row[1]}.", "not_active")
+
+
+def list_alerts(db: Database, scope: Scope, states: Sequence[str] = ()) -> Listing:
+    query = Query(
+        "alerts",
+        "alerts.id, duty, state, raised_at, changed_at, changed_by, listed, shown, sites.name",
+        "raised_at",
+        _as_json,
+        "JOIN duties ON (duties.site, duties.id) = (alerts.site, duty) "
+        "JOIN sites ON sites.id = alerts.site WHERE true",
+    )
+    return select_page(db, query, scope, {"state": states})
+
+
+def _as_json(
+    alert: str,
+    duty_id: str,
+    state: str,
+    raised_at: str,
+    changed_at: str,
+    changed_by: str | None,
+    listed: int,
+    shown: str,
+    site_name: str,
+) -> dict[str, Any]:
+    duty = json.loads(shown)
+    copied = ("site", "rule", "title", "owed_by", "due_at", "citation", "basis", "explanation")
+    found = {name: duty[name] for name in copied}
+    if not listed:
+        found["explanation"] = "Records that arrived later show that this duty never arose."
+    return found | {
+        "id": alert,
+        "site_name": site_name,
+        "duty": duty_id,
+        "duty_status": duty["status"] if listed else None,
+        "answer": duty["answer"] if listed else None,
+        "state": state,
+        "raised_at": raised_at,
+        "changed_at": changed_at,
+        "changed_by": changed_by,
+    }
+
+
+def _change(
+    db: Database,
+    alert: str,
+    state: AlertState,
+    now: datetime,
+    person: str | None = None,
+    explanation: str | None = None,
+) -> None:
+    at = to_stored(now)
+    db.execute(
+        "UPDATE alerts SET state = ?, changed_at = ?, changed_by = ? WHERE id = ?",
+        [state.value, at, person, alert],
+    )
+    db.execute(
+        "INSERT INTO alert_changes VALUES (?, ?, ?, ?, ?)",
+        [alert, at, state.value, person, explanation],
+    )

@@ -1,0 +1,101 @@
+"""Duties, alerts and discrepancies."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from flask import Response, jsonify, request
+from marshmallow import Schema, fields, pre_load
+from marshmallow.validate import OneOf, Range
+from webargs.fields import DelimitedList
+
+from inspections.alerts import AlertState
+from inspections.duties import Status
+from inspections.fields import Id
+from server.alerts import store as alerts
+from server.alerts.refresh import refresh_site
+from server.api import shapes
+from server.api.routes import Routes, caller
+from server.base.database import reading
+from server.base.web import current_agency
+from server.compliance import listings
+from server.compliance.listings import PAGE_SIZE, Listing, Scope
+
+UNCHANGED = {"304": {"description": "The ETag still fits."}}
+
+routes = Routes("results", "What follows from the records and the rain.")
+
+
+class ListQuery(Schema):
+    site = Id(metadata={"description": "One site, which is evaluated first."})
+    cursor = fields.String()
+    limit = fields.Integer(load_default=PAGE_SIZE, validate=Range(1, PAGE_SIZE))
+
+    @pre_load
+    def blank_means_no_filter(self, data: Any, **kwargs: Any) -> dict[str, Any]:
+        return {name: data[name] for name in data if data[name] != ""}
+
+
+class DutyQuery(ListQuery):
+    status = DelimitedList(fields.String(validate=OneOf([each.value for each in Status])))
+
+
+class AlertQuery(ListQuery):
+    state = DelimitedList(fields.String(validate=OneOf([each.value for each in AlertState])))
+
+
+class Duties(shapes.Results):
+    duties = shapes.many(shapes.Duty)
+
+
+class Alerts(shapes.Results):
+    alerts = shapes.many(shapes.Alert)
+
+
+class Discrepancies(shapes.Results):
+    discrepancies = shapes.many(shapes.Discrepancy)
+
+
+@routes.add("GET", "/duties", query=DutyQuery, answer=Duties, responses=UNCHANGED)
+def list_duties(query: dict[str, Any]) -> Response:
+    """Duties, in order of their deadlines"""
+    db, statuses = current_agency().db, query.get("status", ())
+    return _answer("duties", query, lambda scope: listings.list_duties(db, scope, statuses))
+
+
+@routes.add("GET", "/alerts", query=AlertQuery, answer=Alerts, responses=UNCHANGED)
+def list_alerts(query: dict[str, Any]) -> Response:
+    """Alerts, in the order raised"""
+    db, states = current_agency().db, query.get("state", ())
+    return _answer("alerts", query, lambda scope: alerts.list_alerts(db, scope, states))
+
+
+@routes.add("GET", "/discrepancies", query=ListQuery, answer=Discrepancies, responses=UNCHANGED)
+def list_discrepancies(query: dict[str, Any]) -> Response:
+    """Where the permit record and the field records disagree"""
+    db = current_agency().db
+    return _answer("discrepancies", query, lambda scope: listings.list_discrepancies(db, scope))
+
+
+@routes.add("POST", "/alerts/<alert>/acknowledge", status=204)
+def acknowledge(alert: str) -> None:
+    """Note that somebody on the village's side has seen an active alert"""
+    alerts.acknowledge(current_agency(), caller().person, alert)
+
+
+def _answer(name: str, query: dict[str, Any], select: Callable[[Scope], Listing]) -> Response:
+    agency = current_agency()
+    scope = listings.scope_of(agency.db, caller().person, query.get("site"))
+    if "site" in query:
+        refresh_site(agency, query["site"])
+    with reading(agency.db):
+        page = select(replace(scope, cursor=query.get("cursor"), limit=query["limit"]))
+        updating = listings.is_updating(agency, scope)
+    more = page.cursor is not None
+    response = jsonify(
+        {name: page.items, "more": more, "cursor": page.cursor, "updating": updating}
+    )
+    response.headers["Cache-Control"] = "private, no-cache"
+    response.add_etag()
+    response.make_conditional(request)
+    return response

@@ -1,0 +1,65 @@
+"""Put the API, its OpenAPI document and its docs page on the application."""
+
+from importlib import metadata, resources
+
+from flask import Blueprint, Flask, Response, jsonify, render_template, send_from_directory
+from flask_smorest import Api
+
+from inspections.schemas import BODIES, Record
+from server.api import held, results, shapes, sync
+from server.base.errors import UserError
+from server.base.web import API_PREFIX, current_agency
+from server.compliance import sites
+
+pages = Blueprint(
+    "api",
+    __name__,
+    template_folder="templates",
+    static_folder="static",
+    static_url_path=f"{API_PREFIX}/docs/static",
+)
+
+
+class _Api(Api):  # type: ignore[misc]
+    ERROR_SCHEMA = shapes.Error
+
+
+def add_api(app: Flask) -> None:
+    app.config.update(
+        API_TITLE="Siltwatch",
+        API_VERSION=metadata.version("siltwatch"),
+        OPENAPI_VERSION="3.1.0",
+        OPENAPI_URL_PREFIX=API_PREFIX,
+        API_SPEC_OPTIONS={"security": [{"token": []}]},
+    )
+    api = _Api(app)
+    api.spec.components.security_scheme("token", {"type": "http", "scheme": "bearer"})
+    api.spec.components.schema("Record", schema=Record)
+    for body in dict.fromkeys(type(schema) for schema in BODIES.values()):
+        api.spec.components.schema(f"{body.__name__}Body", schema=body)
+    for module in (sync, results, held):
+        api.register_blueprint(module.routes.blueprint)
+    app.register_blueprint(pages)
+
+
+def answer_error(error: UserError) -> Response:
+    response = jsonify(code=error.code, message=str(error))
+    response.status_code = error.status
+    if error.status == 401:
+        response.headers["WWW-Authenticate"] = "Bearer"
+    return response
+
+
+@pages.get("/healthz")
+def health() -> Response:
+    return jsonify(status="ok", sites_failing=len(sites.failing_sites(current_agency().db)))
+
+
+@pages.get(f"{API_PREFIX}/docs")
+def docs() -> str:
+    return render_template("api/docs.html")
+
+
+@pages.get(f"{API_PREFIX}/docs/swagger/<name>")
+def swagger_file(name: str) -> Response:
+    return send_from_directory(str(resources.files("flask_swagger_ui") / "dist"), name)

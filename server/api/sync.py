@@ -1,0 +1,82 @@
+"""Push and pull."""
+
+from dataclasses import replace
+from typing import Any
+
+from flask import Response, jsonify
+from marshmallow import EXCLUDE, Schema, fields
+from marshmallow.validate import Range
+
+from inspections.fields import Flag, Id
+from server.accounts import devices
+from server.api import shapes
+from server.api.routes import Routes, caller
+from server.base.database import reading
+from server.base.errors import UserError
+from server.base.web import current_agency
+from server.compliance import records, sites
+from sync.protocol import MOST_RECORDS_PER_PULL, MOST_RECORDS_PER_PUSH
+from sync.pull import View, pull
+
+routes = Routes("sync", "Send records, and fetch those that the caller may see.")
+
+
+class Push(Schema):
+    class Meta:
+        unknown = EXCLUDE
+
+    device_time = fields.AwareDateTime(allow_none=True)
+    recovered = Flag(metadata={"description": "These are sent again after a reset."})
+    records = fields.List(
+        fields.Raw(allow_none=True),
+        required=True,
+        metadata={"description": "Each a Record, with the body of its kind. Any other is held."},
+    )
+
+
+class Pushed(shapes.Shape):
+    receipts = shapes.many(shapes.Receipt)
+
+
+class PullQuery(Schema):
+    cursor = fields.String()
+    limit = fields.Integer(load_default=500, validate=Range(1, MOST_RECORDS_PER_PULL))
+    site = fields.List(Id())
+
+
+class Pulled(Pushed):
+    records = shapes.many(shapes.StoredRecord)
+    cursor = shapes.text()
+    more = shapes.flag()
+    reset = shapes.flag("The cursor no longer fitted, so this starts from the beginning.")
+
+
+@routes.add("POST", "/sync/push", body=Push, answer=Pushed)
+def push(body: dict[str, Any]) -> Response:
+    """Store records, and give a receipt for each, in order"""
+    agency, device = current_agency(), caller()
+    if len(body["records"]) > MOST_RECORDS_PER_PUSH:
+        message = f"A push may hold at most {MOST_RECORDS_PER_PUSH} records."
+        raise UserError(message, "too_many_records")
+    if body.get("device_time"):
+        error = devices.note_clock(agency, device, body["device_time"])
+        device = replace(device, clock_error=error)
+    details = {"recovered": True} if body.get("recovered") else {}
+    receipts = records.submit(agency, device, body["records"], **details)
+    return jsonify(receipts=[receipt.as_json() for receipt in receipts])
+
+
+@routes.add("GET", "/sync/pull", query=PullQuery, answer=Pulled)
+def pull_page(query: dict[str, Any]) -> Response:
+    """The next page of accepted records, and receipts for the caller's other entries"""
+    agency, device = current_agency(), caller()
+    person, chosen = device.person, frozenset(query.get("site", ()))
+    with reading(agency.db):
+        shown = sites.visible_sites(agency.db, person)
+        if chosen:
+            shown = chosen if shown is None else shown & chosen
+        view = View(person.email, shown, " ".join([person.role, *sorted(chosen)]))
+        page = pull(agency.db, view, query.get("cursor"), query["limit"])
+    if not page.more:
+        devices.note_finished_sync(agency, device)
+    return Response(page.as_json_text(), mimetype="application/json")

@@ -1,0 +1,63 @@
+"""Open a data folder, and build the web application on it."""
+
+from pathlib import Path
+
+from flask import Flask, Response
+
+from server.accounts import tables as account_tables
+from server.accounts.passes import server_key
+from server.alerts import store as alert_store
+from server.api.setup import add_api, answer_error
+from server.base.agency import Agency, Clock, system_clock
+from server.base.web import attach_agency, handle_errors
+from server.compliance import tables as compliance_tables
+from server.office.setup import add_office, show_error
+from sync import journal
+from sync.protocol import MOST_BYTES_PER_PUSH
+from weather import store as rain_store
+
+MIGRATIONS = (
+    journal.migrations,
+    rain_store.migrations,
+    account_tables.migrations,
+    compliance_tables.migrations,
+    alert_store.migrations,
+)
+SECURITY_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
+        "form-action 'self'; frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-store",
+}
+
+
+def open_agency(folder: Path, clock: Clock = system_clock) -> Agency:
+    """Creates the folder on first use, and brings its database up to date."""
+    return Agency(folder, MIGRATIONS, clock)
+
+
+def create_app(agency: Agency, demo: bool = False) -> Flask:
+    app = Flask("server", static_folder=None)
+    app.config.update(
+        SECRET_KEY=server_key(agency, "cookies"),
+        MAX_CONTENT_LENGTH=MOST_BYTES_PER_PUSH,
+        SESSION_COOKIE_NAME="siltwatch",
+        SESSION_COOKIE_SAMESITE="Lax",
+        SESSION_COOKIE_SECURE=(agency.settings.server.public_url or "").startswith("https:"),
+        DEMO=demo,
+    )
+    attach_agency(app, agency)
+    add_api(app)
+    add_office(app)
+    handle_errors(app, as_json=answer_error, as_page=show_error)
+
+    @app.after_request
+    def add_security_headers(response: Response) -> Response:
+        for name, value in SECURITY_HEADERS.items():
+            response.headers.setdefault(name, value)
+        return response
+
+    return app

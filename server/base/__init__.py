@@ -1,0 +1,1 @@
+"""The data folder: its settings, rulebooks and database."""

@@ -1,0 +1,79 @@
+"""One agency's data folder, open for use."""
+
+import threading
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from sqlite3 import DatabaseError
+
+from sqlite_utils import Database, Migrations
+
+from inspections.rulebook import Rulebook
+from inspections.rulebook_file import RulebookError, bundled_rulebooks, parse_rulebook
+from server.base.database import connect, writing
+from server.base.errors import UserError
+from server.base.settings import FIRST_FILE, load_settings, read_text
+
+DATABASE_FILE = "siltwatch.db"
+SETTINGS_FILE = "siltwatch.toml"
+RULEBOOKS_FOLDER = "rulebooks"
+
+Clock = Callable[[], datetime]
+
+
+def system_clock() -> datetime:
+    return datetime.now(UTC)
+
+
+def read_rulebook(path: Path) -> Rulebook:
+    try:
+        return parse_rulebook(read_text(path))
+    except RulebookError as error:
+        raise UserError(f"{path}: {error}") from None
+
+
+class Agency:
+    def __init__(self, folder: Path, migrations: Iterable[Migrations], clock: Clock) -> None:
+        self.folder = folder
+        self._clock = clock
+        self._threads = threading.local()
+        self._lay_out()
+        self.settings = load_settings(folder / SETTINGS_FILE)
+        local = sorted((folder / RULEBOOKS_FOLDER).glob("*.toml"))
+        self.rulebooks = bundled_rulebooks() | {path.stem: read_rulebook(path) for path in local}
+        try:
+            self._migrate(list(migrations))
+        except DatabaseError as error:
+            raise UserError(f"{folder / DATABASE_FILE}: {error}") from None
+
+    @property
+    def db(self) -> Database:
+        """This thread's connection."""
+        if not hasattr(self._threads, "db"):
+            self._threads.db = connect(self.folder / DATABASE_FILE)
+        db: Database = self._threads.db
+        return db
+
+    def now(self) -> datetime:
+        return self._clock().replace(microsecond=0)
+
+    def close(self) -> None:
+        self.db.close()
+        del self._threads.db
+
+    def _lay_out(self) -> None:
+        try:
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            (self.folder / RULEBOOKS_FOLDER).mkdir(exist_ok=True)
+            with suppress(FileExistsError), (self.folder / SETTINGS_FILE).open("x") as file:
+                file.write(FIRST_FILE)
+        except OSError as error:
+            raise UserError(f"{self.folder} cannot be a data folder: {error.strerror}") from None
+
+    def _migrate(self, migrations: list[Migrations]) -> None:
+        self.db.enable_wal()
+        if any(each.pending(self.db) for each in migrations):
+            with writing(self.db):
+                for each in migrations:
+                    each.apply(self.db)

@@ -1,0 +1,55 @@
+"""Connections and transactions."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+
+from sqlite_utils import Database
+
+LOCK_WAIT_SECONDS = 30
+
+
+def connect(path: Path) -> Database:
+    connection = sqlite3.connect(path, timeout=LOCK_WAIT_SECONDS, isolation_level=None)
+    db = Database(connection, execute_plugins=False)
+    db.execute("PRAGMA synchronous = FULL")
+    db.execute("PRAGMA foreign_keys = ON")
+    return db
+
+
+@contextmanager
+def writing(db: Database) -> Iterator[None]:
+    """Takes the write lock first: a plain BEGIN fails at once if another writer got in between."""
+    with _transaction(db, "BEGIN IMMEDIATE"):
+        yield
+
+
+@contextmanager
+def reading(db: Database) -> Iterator[None]:
+    """One consistent view across several queries."""
+    with _transaction(db, "BEGIN"):
+        yield
+
+
+@contextmanager
+def _transaction(db: Database, begin: str) -> Iterator[None]:
+    if db.conn.in_transaction:
+        yield
+        return
+    db.conn.execute(begin)
+    try:
+        yield
+        db.conn.execute("COMMIT")
+    finally:
+        db.rollback()
+
+
+def to_stored(moment: datetime) -> str:
+    """Stored times are UTC to the second, so that text order is time order."""
+    return moment.astimezone(UTC).isoformat(timespec="seconds")
+
+
+def from_stored(text: str | None) -> datetime | None:
+    return datetime.fromisoformat(text) if text else None

@@ -1,0 +1,28 @@
+"""Every error that the server reports, with its stable code and HTTP status."""
+
+STATUSES = {
+    "bad_json": 400,
+    "bad_request": 400,
+    "too_deep": 400,
+    "unauthorized": 401,
+    "forbidden": 403,
+    "not_found": 404,
+    "method_not_allowed": 405,
+    "cannot_decide": 409,
+    "already_exists": 409,
+    "not_active": 409,
+    "too_large": 413,
+    "too_many_records": 413,
+    "too_many_attempts": 429,
+    "internal_error": 500,
+    "storage_unavailable": 503,
+}
+
+
+class UserError(Exception):
+    """Something that the person asking can mend. The message names the cause."""
+
+    def __init__(self, message: str, code: str = "bad_request") -> None:
+        super().__init__(message)
+        self.code = code
+        self.status = STATUSES[code]

@@ -1,0 +1,129 @@
+"""siltwatch.toml."""
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import time
+from pathlib import Path
+
+from marshmallow import Schema, ValidationError, fields
+from marshmallow.validate import OneOf, Range
+
+from inspections.fields import STATION, Amount, Pattern, describe
+from inspections.rulebook_file import Building
+from server.base.errors import UserError
+
+FEEDS = ("iem", "radar", "nws")
+FIRST_FILE = """\
+# Siltwatch's settings. Restart the server after a change. docs/operations.md lists them all.
+
+# [server]
+# public_url = "https://siltwatch.example.org"
+
+# [weather]
+# feeds = []   # calls nothing outside
+"""
+
+
+@dataclass(frozen=True, slots=True)
+class ServerSettings:
+    public_url: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class WeatherSettings:
+    feeds: tuple[str, ...] = FEEDS
+    iem_url: str = "https://mesonet.agron.iastate.edu"
+    nws_url: str = "https://api.weather.gov"
+    poll_minutes: float = 10
+    reset_minutes: Mapping[str, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class MailSettings:
+    host: str | None = None
+    port: int = 587
+    security: str = "starttls"
+    sender: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class AlertSettings:
+    quiet_hours: tuple[time, ...] = (time(21), time(6))
+    sync_grace_hours: float = 12
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    server: ServerSettings = ServerSettings()
+    weather: WeatherSettings = field(default_factory=WeatherSettings)
+    mail: MailSettings = MailSettings()
+    alerts: AlertSettings = AlertSettings()
+
+
+def _address() -> fields.Url:
+    return fields.Url(schemes={"http", "https"}, require_tld=False)
+
+
+def _from_and_until(times: list[time]) -> None:
+    if len(times) not in (0, 2):
+        raise ValidationError('Must be two times, like ["21:00", "06:00"], or [] for none.')
+
+
+class _Server(Building):
+    builds = ServerSettings
+    public_url = _address()
+
+
+class _Weather(Building):
+    builds = WeatherSettings
+    feeds = fields.List(fields.String(validate=OneOf(FEEDS)), post_load=tuple)
+    iem_url = _address()
+    nws_url = _address()
+    poll_minutes = Amount(validate=Range(0.02, 360))
+    reset_minutes = fields.Dict(
+        Pattern(STATION, "an airport's code such as KJVL"),
+        fields.Integer(strict=True, validate=Range(0, 59)),
+    )
+
+
+class _Mail(Building):
+    builds = MailSettings
+    host = fields.String()
+    port = fields.Integer(strict=True, validate=Range(1, 65_535))
+    security = fields.String(validate=OneOf(["starttls", "tls", "none"]))
+    sender = fields.String()
+
+
+class _Alerts(Building):
+    builds = AlertSettings
+    quiet_hours = fields.List(fields.Time(), validate=_from_and_until, post_load=tuple)
+    sync_grace_hours = Amount(validate=Range(0, 720))
+
+
+class _Settings(Schema):
+    server = fields.Nested(_Server)
+    weather = fields.Nested(_Weather)
+    mail = fields.Nested(_Mail)
+    alerts = fields.Nested(_Alerts)
+
+
+def read_text(path: Path) -> str:
+    """A TOML file, also as Notepad saves it."""
+    try:
+        data = path.read_bytes()
+        return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+    except OSError as error:
+        raise UserError(f"{path}: {error.strerror}") from None
+    except UnicodeDecodeError as error:
+        line = data[: error.start].count(b"\n") + 1
+        raise UserError(f"{path}: line {line} is not UTF-8; save the file as UTF-8") from None
+
+
+def load_settings(path: Path) -> Settings:
+    try:
+        return Settings(**_Settings().load(tomllib.loads(read_text(path))))
+    except tomllib.TOMLDecodeError as error:
+        raise UserError(f"{path}: it is not valid TOML: {error}") from None
+    except ValidationError as error:
+        raise UserError(f"{path}: {describe(error.messages)}") from None

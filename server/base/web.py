@@ -1,0 +1,55 @@
+"""What the API and the pages share: the agency behind a request, and the handling of errors."""
+
+import logging
+from collections.abc import Callable
+from sqlite3 import OperationalError
+
+from flask import Flask, Response, current_app, request
+from werkzeug.exceptions import HTTPException, MethodNotAllowed
+
+from inspections.fields import describe
+from server.base.agency import Agency
+from server.base.errors import UserError
+
+API_PREFIX = "/api/v1"
+_CODES = {404: "not_found", 405: "method_not_allowed", 413: "too_large", 500: "internal_error"}
+
+log = logging.getLogger(__name__)
+
+
+def attach_agency(app: Flask, agency: Agency) -> None:
+    app.extensions["agency"] = agency
+
+
+def current_agency() -> Agency:
+    agency: Agency = current_app.extensions["agency"]
+    return agency
+
+
+def handle_errors(
+    app: Flask, as_json: Callable[[UserError], Response], as_page: Callable[[UserError], Response]
+) -> None:
+    def answer(error: Exception) -> Response:
+        wants_json = request.path.startswith(("/api/", "/healthz"))
+        response = (as_json if wants_json else as_page)(_explain(error))
+        if isinstance(error, MethodNotAllowed):
+            response.allow.update(error.valid_methods or ())
+        return response
+
+    for kind in (UserError, HTTPException, OperationalError):
+        app.register_error_handler(kind, answer)
+
+
+def _explain(error: Exception) -> UserError:
+    if isinstance(error, UserError):
+        return error
+    if not isinstance(error, HTTPException):
+        log.error("The database is unavailable: %s", error)
+        message = "The server cannot use its storage just now. Nothing was stored; try again."
+        return UserError(message, "storage_unavailable")
+    if by_location := getattr(error, "data", {}).get("messages"):
+        return UserError(" ".join(describe(messages) for messages in by_location.values()))
+    message = error.description or error.name
+    if error.code == 413 and request.max_content_length:
+        message = f"A request may be at most {request.max_content_length // 1024**2} MB."
+    return UserError(message, _CODES.get(error.code or 400, "bad_request"))

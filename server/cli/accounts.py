@@ -1,0 +1,57 @@
+"""Commands for accounts and device tokens."""
+
+import click
+
+from inspections.people import Person, Role
+from server.accounts import devices, people
+from server.accounts.passes import Purpose, issue_pass
+from server.base.agency import Agency
+from server.cli.options import DEFAULT_PORT, with_agency
+
+
+@click.group()
+def user() -> None:
+    """Accounts."""
+
+
+@user.command()
+@click.argument("email")
+@click.option("--name", required=True, help="The name shown on the person's records.")
+@click.option("--role", required=True, type=click.Choice([role.value for role in Role]))
+@with_agency
+def add(agency: Agency, email: str, name: str, role: str) -> None:
+    """Add an account, and print a link to set its password."""
+    _print_link(agency, people.add_person(agency, email, name, Role(role)))
+
+
+@user.command()
+@click.argument("email")
+@with_agency
+def link(agency: Agency, email: str) -> None:
+    """Print a new link to set an account's password."""
+    _print_link(agency, people.require_person(agency, email))
+
+
+@user.command()
+@click.argument("email")
+@with_agency
+def revoke(agency: Agency, email: str) -> None:
+    """Revoke all of an account's device tokens."""
+    count = devices.revoke_tokens(agency, people.require_person(agency, email))
+    click.echo(f"Tokens revoked: {count}")
+
+
+@click.command()
+@click.argument("email")
+@with_agency
+def token(agency: Agency, email: str) -> None:
+    """Print a new device token, and nothing else."""
+    click.echo(devices.issue_token(agency, people.require_person(agency, email), "command line"))
+
+
+def _print_link(agency: Agency, person: Person) -> None:
+    address = agency.settings.server.public_url or f"http://127.0.0.1:{DEFAULT_PORT}"
+    secret = issue_pass(agency, person, Purpose.SET_PASSWORD)
+    days = Purpose.SET_PASSWORD.value.days
+    click.echo(f"{person.email} ({person.role}) can set a password here within {days} days:")
+    click.echo(f"{address.rstrip('/')}/set-password/{secret}")

@@ -1,0 +1,42 @@
+"""`demo`: the real server on a throwaway folder."""
+
+import secrets
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+
+from server.accounts import devices, passwords
+from server.app import open_agency
+from server.base.agency import SETTINGS_FILE, system_clock
+from server.cli.demo_village import PEOPLE, load_village
+from server.cli.options import port_option
+from server.cli.serve import listen, run_server
+
+
+@click.command()
+@port_option
+def demo(port: int) -> None:
+    """Run the server on a made-up village. It calls nothing outside, and keeps nothing."""
+    with (
+        listen("127.0.0.1", port) as listener,
+        TemporaryDirectory(prefix="siltwatch-demo-", ignore_cleanup_errors=True) as name,
+    ):
+        folder = Path(name)
+        (folder / SETTINGS_FILE).write_text("[weather]\nfeeds = []\n")
+        load_village(folder, system_clock())
+        agency = open_agency(folder)
+        password = f"demo-{secrets.token_hex(4)}"
+        for person in PEOPLE:
+            passwords.set_password(agency, person, password)
+        token = devices.issue_token(agency, PEOPLE[0], "demo")
+
+        def announce(address: str) -> None:
+            click.echo(f"Siltwatch demo, with a made-up village: {address}\n")
+            for person in PEOPLE:
+                click.echo(f"  {person.role:<11} {person.email:<23} password: {password}")
+            click.echo(f"\nThe API: {address}/api/v1/docs\nThe supervisor's token: {token}")
+            click.echo("Press Ctrl+C to stop. Nothing is kept.")
+
+        run_server(agency, listener, announce, demo=True)
+        agency.close()

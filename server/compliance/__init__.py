@@ -1,0 +1,1 @@
+"""Records in, and each site's stored results out."""

@@ -1,0 +1,108 @@
+"""Pages of stored results, narrowed to the sites that a person may see."""
+
+import base64
+import json
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlite_utils import Database
+
+from inspections.people import Person
+from server.base.agency import Agency
+from server.base.database import to_stored
+from server.base.errors import UserError
+from server.compliance import sites
+
+PAGE_SIZE = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    """Which sites (None for all), and which page."""
+
+    sites: Collection[str] | None
+    cursor: str | None = None
+    limit: int = PAGE_SIZE
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    items: list[dict[str, Any]]
+    cursor: str | None
+    """Where the next page starts, if there is one."""
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    """Fixed SQL for one kind of list. Its table has the columns `site` and `id`."""
+
+    table: str
+    columns: str
+    order: str
+    build: Callable[..., dict[str, Any]]
+    rest: str = "WHERE true"
+
+
+def scope_of(db: Database, person: Person, site: str | None = None) -> Scope:
+    if site is None:
+        return Scope(sites.visible_sites(db, person))
+    return Scope([sites.require_site(db, person, site).id])
+
+
+def list_duties(db: Database, scope: Scope, statuses: Sequence[str] = ()) -> Listing:
+    query = Query("duties", "shown", "due_at", json.loads, "WHERE listed")
+    return select_page(db, query, scope, {"status": statuses})
+
+
+def list_discrepancies(db: Database, scope: Scope) -> Listing:
+    return select_page(db, Query("discrepancies", "shown", "at", json.loads), scope, {})
+
+
+def is_updating(agency: Agency, scope: Scope) -> bool:
+    """Whether any of these sites has results that are out of date."""
+    where, values = _among("id", scope.sites)
+    row = agency.db.execute(
+        f"SELECT 1 FROM sites WHERE stale_at <= ? {where} "
+        f"UNION ALL SELECT 1 FROM sites WHERE error IS NOT NULL {where} LIMIT 1",
+        [to_stored(agency.now()), *values, *values],
+    ).fetchone()
+    return row is not None
+
+
+def select_page(
+    db: Database, query: Query, scope: Scope, filters: Mapping[str, Sequence[str]]
+) -> Listing:
+    order = f"{query.order}, {query.table}.id"
+    where, values = _among(f"{query.table}.site", scope.sites)
+    for column, choices in filters.items():
+        if choices:
+            where += f" AND {column} IN ({', '.join('?' * len(choices))})"
+            values += choices
+    if scope.cursor:
+        where += f" AND ({order}) > (?, ?)"
+        values += _read_cursor(scope.cursor)
+    rows = db.execute(
+        f"SELECT {order}, {query.columns} FROM {query.table} {query.rest} {where} "
+        f"ORDER BY {order} LIMIT ?",
+        [*values, scope.limit + 1],
+    ).fetchall()
+    page = rows[: scope.limit]
+    cursor = None
+    if len(rows) > len(page):
+        cursor = base64.urlsafe_b64encode(" ".join(page[-1][:2]).encode()).decode().rstrip("=")
+    return Listing([query.build(*row[2:]) for row in page], cursor)
+
+
+def _among(column: str, chosen: Collection[str] | None) -> tuple[str, list[str]]:
+    if chosen is None:
+        return "", []
+    return f"AND {column} IN (SELECT value FROM json_each(?))", [json.dumps(list(chosen))]
+
+
+def _read_cursor(cursor: str) -> list[str]:
+    try:
+        moment, item = base64.urlsafe_b64decode(cursor + "==").decode().split(" ")
+    except ValueError:
+        raise UserError("cursor: It is not one that this list gave out.") from None
+    return [moment, item]

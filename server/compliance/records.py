@@ -1,0 +1,109 @@
+"""The one way into the journal: it hands the journal a judge, and keeps the sites table in step."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+from typing import Any
+
+from inspections import judging
+from inspections.judging import Arrival, HeldError, SiteTerms, Target
+from inspections.people import Person, Role, Side
+from server.accounts.devices import Device
+from server.accounts.people import find_person
+from server.base.agency import Agency
+from server.base.database import from_stored, to_stored, writing
+from server.compliance import results, sites
+from sync import journal
+from sync.intake import Intake
+from sync.journal import Origin, Verdict
+from sync.protocol import Receipt, Status
+
+STAMPED_DETAILS = ("author_name", "clock_error_seconds", "entered_by", "recovered")
+
+
+@contextmanager
+def intake(agency: Agency) -> Iterator[Intake]:
+    with writing(agency.db):
+        yield Intake(agency.db, _Judge(agency), to_stored(agency.now()))
+
+
+def submit(
+    agency: Agency, device: Device, records: Sequence[Any], **details: object
+) -> list[Receipt]:
+    """The receipts come only after a durable commit."""
+    person = device.person
+    details |= {"author_name": person.name, "role": person.role.value}
+    details["clock_error_seconds"] = int(device.clock_error.total_seconds())
+    # A record that returns after a restore was written long before the device's last sync.
+    if device.last_synced_at and not details.get("recovered"):
+        details["last_synced_at"] = to_stored(device.last_synced_at)
+    with intake(agency) as entering:
+        return entering.submit(records, Origin(person.email, device.id, entering.now, details))
+
+
+def after_start(agency: Agency) -> None:
+    """The release or a rulebook may have changed, so judge and evaluate afresh."""
+    with intake(agency) as entering:
+        entering.judge_again(judging.AWAITING_AN_UPGRADE)
+        sites.mark_all_changed(agency.db)
+        for site in sites.stale_sites(agency.db, agency.now()):
+            _restate_site(agency, site)
+
+
+def _restate_site(agency: Agency, site: str) -> None:
+    """Its row depends on the rulebook too, for the default station."""
+    record = journal.accepted_record(agency.db, site, journal.in_force(agency.db, site, site))
+    if record and (rulebook := agency.rulebooks.get(record.facts["body"]["rulebook"])):
+        sites.save_site(agency.db, site, record.facts, rulebook)
+
+
+class _Judge:
+    def __init__(self, agency: Agency) -> None:
+        self.agency = agency
+        self.db = agency.db
+        self.terms: dict[str, SiteTerms] = {}
+
+    def rule(self, record: Any, origin: Origin, released_by: str | None) -> Verdict:
+        details = origin.details
+        arrival = Arrival(
+            author=Person(origin.author, details["author_name"], Role(details["role"])),
+            received_at=datetime.fromisoformat(origin.received_at),
+            clock_error=timedelta(seconds=details["clock_error_seconds"]),
+            last_synced_at=from_stored(details.get("last_synced_at")),
+            released_by=find_person(self.agency, released_by) if released_by else None,
+        )
+        try:
+            accepted = judging.judge(record, arrival, self, self.agency.rulebooks)
+        except HeldError as held:
+            return Verdict(Status.HELD, held.code, str(held), held.waits_for)
+        stamp = {name: details[name] for name in STAMPED_DETAILS if details.get(name)}
+        stamp["side"] = accepted.side.value
+        if accepted.after_the_fact:
+            stamp["after_the_fact"] = True
+        return Verdict(Status.ACCEPTED, root=accepted.root, stamp=stamp, facts=accepted.facts)
+
+    def take_note(self, record: Mapping[str, Any], verdict: Verdict) -> None:
+        site = record["site"].lower()
+        if record["kind"] == "site" and verdict.facts:
+            rulebook = self.agency.rulebooks[verdict.facts["body"]["rulebook"]]
+            sites.save_site(self.db, site, verdict.facts, rulebook)
+            self.terms.pop(site, None)
+        sites.mark_changed(self.db, site)
+
+    def site(self, site: str) -> SiteTerms | None:
+        if site not in self.terms and (row := sites.find_site(self.db, site)):
+            self.terms[site] = SiteTerms(row.rulebook, sites.permittees_of(self.db, site))
+        return self.terms.get(site)
+
+    def record(self, site: str, record: str) -> Target | None:
+        found = journal.accepted_record(self.db, site, record)
+        if found is None:
+            return None
+        transcribed = "on_behalf_of" in found.facts["body"]
+        return Target(found.kind, Side(found.stamp["side"]), found.root, transcribed)
+
+    def in_force(self, site: str, root: str) -> str:
+        return journal.in_force(self.db, site, root)
+
+    def has_duty(self, site: str, duty: str) -> bool:
+        return results.has_duty(self.db, site, duty)

@@ -1,0 +1,98 @@
+"""Stored duties and discrepancies.
+
+A duty's row outlives the facts that raised it, because alerts and waivers name it. Once it no
+longer follows from them it is not `listed`.
+"""
+
+import json
+from collections.abc import Sequence
+from datetime import datetime
+
+from sqlite_utils import Database
+
+from inspections.calendars import Calendar
+from inspections.duties import Duty, StormFigures
+from inspections.reconciliation import Discrepancy
+from inspections.rules.storm_sources import KnownStorm
+from server.base.database import to_stored
+
+
+def has_duty(db: Database, site: str, duty: str) -> bool:
+    query = "SELECT 1 FROM duties WHERE site = ? AND id = ?"
+    return db.execute(query, [site, duty]).fetchone() is not None
+
+
+def known_storms(db: Database, site: str) -> list[KnownStorm]:
+    rows = db.execute(
+        "SELECT id, storm, due_at, listed FROM duties WHERE site = ? AND storm IS NOT NULL", [site]
+    )
+    return [
+        KnownStorm(duty, _figures(storm), datetime.fromisoformat(due_at), bool(listed))
+        for duty, storm, due_at, listed in rows
+    ]
+
+
+def save_duties(db: Database, site: str, duties: Sequence[Duty], calendar: Calendar) -> list[str]:
+    """Writes only what differs. Gives the ids that the site has never had before."""
+    rows = db.execute("SELECT id, listed, shown FROM duties WHERE site = ?", [site])
+    before = {duty: shown if listed else None for duty, listed, shown in rows}
+    new_ids = []
+    for duty in duties:
+        shown = json.dumps({"site": site} | duty.as_json(calendar))
+        if before.get(duty.id) != shown:
+            _save_duty(db, site, duty.id, duty, shown, listed=True)
+        # A waiver may name the duty by an id that it had while fewer records had arrived.
+        for former in set(duty.former_ids).difference(before):
+            _save_duty(db, site, former, duty, shown, listed=False)
+        new_ids += [each for each in (duty.id, *duty.former_ids) if each not in before]
+    current = {duty.id for duty in duties}
+    db.conn.executemany(
+        "UPDATE duties SET listed = 0 WHERE site = ? AND id = ?",
+        [(site, duty) for duty, shown in before.items() if shown and duty not in current],
+    )
+    return new_ids
+
+
+def save_discrepancies(
+    db: Database, site: str, found: Sequence[Discrepancy], calendar: Calendar
+) -> None:
+    db.execute("DELETE FROM discrepancies WHERE site = ?", [site])
+    db.conn.executemany(
+        "INSERT INTO discrepancies VALUES (?, ?, ?, ?)",
+        [
+            (site, each.id, to_stored(each.at), json.dumps({"site": site} | each.as_json(calendar)))
+            for each in found
+        ],
+    )
+
+
+def _save_duty(db: Database, site: str, duty_id: str, duty: Duty, shown: str, listed: bool) -> None:
+    storm = _figures_text(duty.storm) if duty.storm else None
+    # `raised_by` keeps the figures that first raised the duty, however they are revised.
+    db.execute(
+        "INSERT INTO duties VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET "
+        "status = excluded.status, due_at = excluded.due_at, listed = excluded.listed, "
+        "shown = excluded.shown, storm = excluded.storm",
+        [
+            site,
+            duty_id,
+            duty.rule,
+            duty.status.value,
+            to_stored(duty.due_at),
+            listed,
+            shown,
+            storm,
+            storm,
+        ],
+    )
+
+
+def _figures_text(storm: StormFigures) -> str:
+    times = map(to_stored, (storm.started_at, storm.reached_at, storm.ended_at))
+    return json.dumps([storm.source, *times, storm.depth])
+
+
+def _figures(text: str) -> StormFigures:
+    source, *times, depth = json.loads(text)
+    started_at, reached_at, ended_at = map(datetime.fromisoformat, times)
+    return StormFigures(source, started_at, reached_at, ended_at, depth)

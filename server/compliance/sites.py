@@ -1,0 +1,139 @@
+"""The sites table: each site's record in force, and when its results go stale.
+
+A change bumps a site's counter and sets `stale_at` to the empty text, which sorts before any time.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlite_utils import Database
+
+from inspections.history import span_of
+from inspections.people import Person
+from inspections.rulebook import Rulebook
+from server.base.agency import Agency
+from server.base.database import to_stored, writing
+from server.base.errors import UserError
+from weather.metar import station_code
+
+_CHANGED = "UPDATE sites SET changes = changes + 1, stale_at = ''"
+_COLUMNS = "id, name, rulebook, station, changes, revision, stale_at, error"
+
+
+@dataclass(frozen=True, slots=True)
+class SiteRow:
+    id: str
+    name: str
+    rulebook: str
+    station: str | None
+    changes: int
+    revision: int
+    stale_at: str
+    error: str | None
+
+    def is_stale(self, now: datetime) -> bool:
+        return self.stale_at <= to_stored(now)
+
+
+def save_site(db: Database, site: str, facts: Mapping[str, Any], rulebook: Rulebook) -> None:
+    body = facts["body"]
+    tracked_from = to_stored(span_of(body.get("tracked_from", facts["at"]), rulebook.calendar)[0])
+    station = body.get("station") or rulebook.default_station
+    # `tracked_from` here only says how far back rain is wanted, so it never moves forward.
+    db.execute(
+        "INSERT INTO sites (id, name, rulebook, station, tracked_from, wants_rain) "
+        "VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET name = excluded.name, "
+        "rulebook = excluded.rulebook, station = excluded.station, "
+        "tracked_from = min(tracked_from, excluded.tracked_from), wants_rain = excluded.wants_rain",
+        [
+            *(site, body["name"], body["rulebook"], station and station_code(station)),
+            *(tracked_from, not (facts["void"] or "exempt" in body)),
+        ],
+    )
+    db.execute("DELETE FROM site_permittees WHERE site = ?", [site])
+    db.conn.executemany(
+        "INSERT OR IGNORE INTO site_permittees VALUES (?, ?)",
+        [(site, email.lower()) for email in body.get("permittees", ())],
+    )
+
+
+def find_site(db: Database, site: str) -> SiteRow | None:
+    row = db.execute(f"SELECT {_COLUMNS} FROM sites WHERE id = ?", [site]).fetchone()
+    return SiteRow(*row) if row else None
+
+
+def permittees_of(db: Database, site: str) -> frozenset[str]:
+    rows = db.execute("SELECT email FROM site_permittees WHERE site = ?", [site])
+    return frozenset(email for (email,) in rows)
+
+
+def sites_naming(db: Database, person: Person) -> frozenset[str]:
+    rows = db.execute("SELECT site FROM site_permittees WHERE email = ?", [person.email])
+    return frozenset(site for (site,) in rows)
+
+
+def visible_sites(db: Database, person: Person) -> frozenset[str] | None:
+    """None means every site."""
+    return None if person.is_staff else sites_naming(db, person)
+
+
+def require_site(db: Database, person: Person, site: str) -> SiteRow:
+    """A site that the person may not see is answered exactly as one that does not exist."""
+    row = find_site(db, site.lower())
+    if row is None or person.side_on(permittees_of(db, row.id)) is None:
+        raise UserError("There is no such site, or it is not one of yours.", "not_found")
+    return row
+
+
+def list_sites(db: Database, person: Person) -> list[SiteRow]:
+    visible = visible_sites(db, person)
+    rows = db.execute(f"SELECT {_COLUMNS} FROM sites ORDER BY name COLLATE NOCASE")
+    return [SiteRow(*row) for row in rows if visible is None or row[0] in visible]
+
+
+def stations_wanted(db: Database) -> dict[str, datetime]:
+    """Each station that a site names, and the earliest moment that one of them is tracked from."""
+    rows = db.execute(
+        "SELECT station, min(tracked_from) FROM sites "
+        "WHERE wants_rain AND station IS NOT NULL GROUP BY station"
+    )
+    return {station: datetime.fromisoformat(since) for station, since in rows}
+
+
+def mark_changed(db: Database, site: str) -> None:
+    db.execute(f"{_CHANGED} WHERE id = ?", [site])
+
+
+def mark_station_changed(db: Database, station: str) -> None:
+    db.execute(f"{_CHANGED} WHERE station = ?", [station])
+
+
+def mark_all_changed(db: Database) -> None:
+    db.execute(_CHANGED)
+
+
+def stale_sites(db: Database, now: datetime) -> list[str]:
+    """Those whose deadline has come go first, so that a flood of changes delays no alert."""
+    rows = db.execute(
+        "SELECT id FROM sites WHERE stale_at <= ? ORDER BY stale_at DESC", [to_stored(now)]
+    )
+    return [site for (site,) in rows]
+
+
+def failing_sites(db: Database) -> list[SiteRow]:
+    rows = db.execute(f"SELECT {_COLUMNS} FROM sites WHERE error IS NOT NULL")
+    return [SiteRow(*row) for row in rows]
+
+
+def mark_evaluated(agency: Agency, seen: SiteRow, stale_at: datetime, error: str | None) -> bool:
+    """False, and nothing is marked, if a record or another evaluation got in since `seen`."""
+    with writing(agency.db):
+        return bool(
+            agency.db.execute(
+                "UPDATE sites SET revision = revision + 1, stale_at = ?, error = ? "
+                "WHERE id = ? AND changes = ? AND revision = ?",
+                [to_stored(stale_at), error, seen.id, seen.changes, seen.revision],
+            ).rowcount
+        )

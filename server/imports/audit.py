@@ -1,0 +1,69 @@
+"""Audit one site from its rain and its log, with nothing stored."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import Any
+
+from inspections.evaluation import evaluate
+from inspections.facts import Site
+from inspections.history import facts_in_force
+from inspections.log_rows import LogEntry
+from inspections.rulebook import Rulebook
+from weather.readings import Reading, add_up, to_inches
+from weather.storms import Source, find_storms
+
+GAUGE = "The rain gauge"
+
+
+def audit(
+    rulebook: Rulebook,
+    readings: Sequence[Reading],
+    log: Sequence[tuple[int, LogEntry]],
+    as_of: datetime,
+) -> dict[str, Any]:
+    """The answer of `check --json`. An entry's id is its row, as in "row 12"."""
+    calendar = rulebook.calendar
+    so_far = [reading for reading in readings if reading.end <= as_of]
+    start, end = (so_far[0].start, min(readings[-1].end, as_of)) if so_far else (as_of, as_of)
+    # The rest of a reading that straddles the moment is not yet known, rather than missing.
+    if any(reading.start <= end < reading.end for reading in readings) and so_far:
+        end = so_far[-1].end
+    totals = add_up(so_far, start, end)
+    facts = facts_in_force([entry.as_version(f"row {row}") for row, entry in log], calendar)
+    source = Source(GAUGE, find_storms(so_far, rulebook.storm))
+    site = Site(id="check", name="the site")
+    found = evaluate(site, facts, [source], rulebook, as_of, with_permits=False)
+
+    warnings = []
+    if totals.unknown >= timedelta(hours=1):
+        hours = totals.unknown / timedelta(hours=1)
+        warnings.append(f"The rain is unknown for {hours:,.0f} hours, which could hide a storm.")
+    if not so_far:
+        warnings.append("The rain file has no reading up to that moment.")
+    elif facts and (facts[0].at < start - timedelta(days=1) or as_of > end + timedelta(days=1)):
+        warnings.append(
+            f"The rain file runs from {calendar.say(start)} to {calendar.say(end)}. "
+            "Storms outside that are unknown, so their inspections are not checked."
+        )
+    if facts and not any(duty.rule == "weekly_inspection" for duty in found.duties):
+        warnings.append(
+            "The log shows no period of work (a work_started row, or an inspection that says "
+            "work_active), so no inspections are owed."
+        )
+    return {
+        "rulebook": rulebook.name,
+        "as_of": calendar.iso(as_of),
+        "rain": {
+            "inches": to_inches(totals.depth),
+            "frozen_inches": to_inches(totals.frozen),
+            "unknown_hours": round(totals.unknown / timedelta(hours=1), 2),
+            "from": calendar.iso(start),
+            "to": calendar.iso(end),
+        },
+        "storms": [
+            each.figures.as_json(calendar) | {"possible": each.possible} for each in found.storms
+        ],
+        "duties": [duty.as_json(calendar) for duty in found.duties],
+        "discrepancies": [each.as_json(calendar) for each in found.discrepancies],
+        "warnings": warnings,
+    }

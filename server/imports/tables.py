@@ -1,0 +1,120 @@
+"""The one reader of tables: from a file's bytes, however it was saved, to rows of text."""
+
+import codecs
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+
+from server.base.errors import UserError
+from weather.formats.table import FileError, Row
+
+MOST_BYTES = 50 * 1024 * 1024
+MOST_RAIN_ROWS = 1_000_000
+MOST_OTHER_ROWS = 100_000
+SEPARATORS = ",;\t|"
+LINES_SAMPLED = 200
+MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+NOT_TEXT = {
+    b"PK\x03\x04": "a workbook or a zip archive",
+    b"\xd0\xcf\x11\xe0": "an old Excel workbook",
+    b"%PDF": "a PDF",
+    b"\x1f\x8b": "a gzip archive",
+}
+# NUL, byte-order and zero-width marks, and the end-of-file mark of DOS.
+_INVISIBLE = dict.fromkeys(map(ord, "\x00\ufeff\u200b\x1a"))
+
+
+@contextmanager
+def naming(file: Path | str) -> Iterator[None]:
+    """Report a fault in a file with the file's name."""
+    try:
+        yield
+    except FileError as error:
+        raise UserError(f"{file}: {error}") from None
+
+
+def read_file(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise FileError(error.strerror or "it cannot be read") from None
+
+
+def read_rows(data: bytes, most_rows: int) -> list[Row]:
+    """Rows keep their line numbers. Blank rows are left out."""
+    if len(data) > MOST_BYTES:
+        raise FileError(f"it is larger than {MOST_BYTES // 1024 // 1024} MB")
+    for mark, what in NOT_TEXT.items():
+        if data.startswith(mark):
+            raise FileError(f"it is {what}; save it as CSV")
+    # The header and a few titles do not count toward the limit.
+    rows = list(islice(_text_rows(_decode(data)), most_rows + 12))
+    if len(rows) == most_rows + 12:
+        raise FileError(f"it has more than {most_rows:,} rows")
+    if not rows:
+        raise FileError("it is empty")
+    return rows
+
+
+def _decode(data: bytes) -> str:
+    encoding = next((name for mark, name in MARKS if data.startswith(mark)), None)
+    start = data[:200]
+    if encoding is None and start.count(0) > len(start) // 3:
+        encoding = "utf-16-le" if start[1::2].count(0) > start[::2].count(0) else "utf-16-be"
+    try:
+        return data.decode(encoding or "utf-8").translate(_INVISIBLE)
+    except UnicodeDecodeError:
+        if encoding:
+            raise FileError(f"it starts as {encoding.upper()} text but is damaged") from None
+        return data.decode("cp1252", errors="replace").translate(_INVISIBLE)
+
+
+def _text_rows(text: str) -> Iterator[Row]:
+    text = text.replace("\r\r\n", "\n")
+    hint = re.match(r'"?sep=(.)"?[\r\n]', text, re.IGNORECASE)
+    separator = hint[1] if hint else _separator(text)
+    lines = io.StringIO(text, newline=None)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    first_line = 1
+    try:
+        for cells in reader:
+            if reader.line_num > first_line:
+                _refuse_runaway_quote(cells, separator, first_line)
+            cells = [cell.strip() for cell in cells]
+            if any(cells):
+                yield Row(first_line, cells)
+            first_line = reader.line_num + 1
+    except csv.Error:
+        raise FileError("a quote is never closed, or a cell is too long", first_line) from None
+
+
+def _refuse_runaway_quote(cells: list[str], separator: str, line: int) -> None:
+    """A quote left open swallows the rows below it, which would then be lost in silence."""
+    swallowed = re.compile(rf"\n[^\n]*\d[-/.]\d\d?[-/.]\d[^\n]*{re.escape(separator)}[^ ]")
+    if any(swallowed.search(cell) for cell in cells):
+        raise FileError("a quote is never closed, so the rows below run into this one", line)
+
+
+def _separator(text: str) -> str:
+    """The one that splits the most lines into the same number of cells, headers included."""
+    sample = text[:200_000].splitlines()[:LINES_SAMPLED]
+
+    def fit(separator: str) -> tuple[int, int]:
+        try:
+            widths = Counter(map(len, csv.reader(sample, delimiter=separator)))
+        except csv.Error:
+            return 0, 0
+        return max(((count, width) for width, count in widths.items() if width > 1), default=(0, 0))
+
+    return max(SEPARATORS, key=fit)

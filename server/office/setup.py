@@ -1,0 +1,39 @@
+"""Put the pages on the application."""
+
+from flask import Blueprint, Flask, Response, make_response, render_template
+from flask_bootstrap import Bootstrap5
+from flask_wtf import CSRFProtect
+
+from server.base.errors import UserError
+from server.office import alerts, sign_in, sites, wording
+
+office = Blueprint(
+    "office",
+    __name__,
+    template_folder="templates",
+    static_folder="static",
+    static_url_path="/static",
+)
+for module in (sign_in, alerts, sites):
+    office.register_blueprint(module.pages)
+
+
+def add_office(app: Flask) -> None:
+    # The API carries its token in a header, which another site cannot send, so only pages check.
+    app.config.update(
+        BOOTSTRAP_SERVE_LOCAL=True, WTF_CSRF_CHECK_DEFAULT=False, WTF_CSRF_TIME_LIMIT=None
+    )
+    Bootstrap5(app)
+    CSRFProtect(app)
+    app.jinja_env.filters.update(wording.FILTERS)
+    app.jinja_env.globals["signed_in"] = sign_in.signed_in
+    app.register_blueprint(office)
+
+
+@office.before_request
+def guard() -> Response | None:
+    return sign_in.guard()
+
+
+def show_error(error: UserError) -> Response:
+    return make_response(render_template("office/error.html", error=error), error.status)

@@ -1,0 +1,1 @@
+"""The process that evaluates sites and polls the feeds."""

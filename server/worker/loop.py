@@ -1,0 +1,48 @@
+"""The worker's threads, each repeating one step."""
+
+import logging
+import os
+import sys
+import threading
+from collections.abc import Callable
+
+from server.alerts.refresh import refresh_site
+from server.base.agency import Agency
+from server.compliance import sites
+from server.worker.polling import Poller
+
+EVALUATE_EVERY_SECONDS = 1.0
+# IEM allows one request a second.
+POLL_EVERY_SECONDS = 1.5
+PAUSE_AFTER_FAULT_SECONDS = 10.0
+
+log = logging.getLogger(__name__)
+
+
+def run_worker(agency: Agency) -> None:
+    """Until standard input closes, which it does however the parent ends."""
+    stop = threading.Event()
+
+    def watch_parent() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        stop.set()
+
+    def evaluate() -> None:
+        for site in sites.stale_sites(agency.db, agency.now()):
+            if not stop.is_set():
+                refresh_site(agency, site)
+
+    threading.Thread(target=watch_parent, daemon=True).start()
+    feeds = (Poller(agency).step, POLL_EVERY_SECONDS, stop)
+    threading.Thread(target=_repeat, args=feeds, daemon=True).start()
+    _repeat(evaluate, EVALUATE_EVERY_SECONDS, stop)
+
+
+def _repeat(step: Callable[[], None], seconds: float, stop: threading.Event) -> None:
+    while not stop.is_set():
+        try:
+            step()
+        except Exception:
+            log.exception("The worker's step failed, and will be tried again.")
+            stop.wait(PAUSE_AFTER_FAULT_SECONDS)
+        stop.wait(seconds)

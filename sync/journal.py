@@ -1,0 +1,226 @@
+"""The hash-chained journal, and the index of where each of its records stands.
+
+An entry is either a record's arrival or a later decision on one. Callers hold the transaction.
+"""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from sqlite_utils import Database, Migrations
+
+from sync.protocol import Receipt, Status, to_text, usable_text
+
+migrations = Migrations("sync")
+
+
+@migrations()
+def create_journal(db: Database) -> None:
+    db.execute("""
+        CREATE TABLE journal (
+            position INTEGER PRIMARY KEY, entry TEXT NOT NULL, note TEXT NOT NULL, content TEXT
+        ) STRICT""")
+    for action in ("UPDATE", "DELETE"):
+        db.execute(f"""
+            CREATE TRIGGER journal_refuses_{action.lower()} BEFORE {action} ON journal
+            BEGIN SELECT RAISE(ABORT, 'the journal is never edited'); END""")
+    db.execute("""
+        CREATE TABLE records (
+            arrival INTEGER PRIMARY KEY REFERENCES journal,
+            position INTEGER NOT NULL UNIQUE REFERENCES journal,
+            key TEXT NOT NULL, site TEXT, kind TEXT, author TEXT NOT NULL, device TEXT NOT NULL,
+            status TEXT NOT NULL CHECK (status IN ('accepted', 'held', 'dismissed')),
+            code TEXT, message TEXT, waits_for TEXT, root TEXT, stamp TEXT, facts TEXT
+        ) STRICT""")
+    db.execute("CREATE INDEX records_by_key ON records (key)")
+    db.execute("CREATE INDEX records_by_site ON records (site, position)")
+    db.execute("CREATE INDEX records_by_author ON records (author, position)")
+    db.execute("CREATE INDEX held_by_device ON records (device) WHERE status = 'held'")
+    db.execute("CREATE INDEX records_waiting ON records (waits_for) WHERE waits_for IS NOT NULL")
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """Who sent a record, and when. `details` is whatever else the judge wants kept."""
+
+    author: str
+    device: str
+    received_at: str
+    details: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    status: Status
+    code: str | None = None
+    message: str | None = None
+    waits_for: str | None = None
+    root: str | None = None
+    """The first record in this one's line of amendments."""
+    stamp: Mapping[str, Any] = field(default_factory=dict)
+    """Fields that a pull adds to the record."""
+    facts: Mapping[str, Any] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Stored:
+    arrival: int
+    key: str
+    site: str | None
+    content: str
+    origin: Origin
+    receipt: Receipt
+    waits_for: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class AcceptedRecord:
+    id: str
+    root: str
+    kind: str
+    stamp: Mapping[str, Any]
+    facts: Mapping[str, Any]
+
+
+def key_of(record: Any, content: str) -> str:
+    """Its id, or for a record without one a hash, so that sending that again is harmless too."""
+    record_id = usable_text(record, "id")
+    return record_id.lower() if record_id else hashlib.sha256(content.encode()).hexdigest()
+
+
+def chain_hash(previous: str, note: str, content: str | None) -> str:
+    return hashlib.sha256(f"{previous}\n{note}\n{content or ''}".encode()).hexdigest()
+
+
+def head(db: Database) -> tuple[int, str]:
+    row = db.execute(
+        "SELECT position, entry FROM journal ORDER BY position DESC LIMIT 1"
+    ).fetchone()
+    return (row[0], row[1]) if row else (0, "")
+
+
+def entry_at(db: Database, position: int) -> str:
+    row = db.execute("SELECT entry FROM journal WHERE position = ?", [position]).fetchone()
+    return str(row[0]) if row else ""
+
+
+def add_arrival(
+    db: Database, record: Any, content: str, origin: Origin, verdict: Verdict
+) -> Receipt:
+    note = {
+        "origin": [origin.author, origin.device, origin.received_at, origin.details],
+        "verdict": _verdict_note(verdict),
+    }
+    position, entry = _append(db, note, content)
+    site = usable_text(record, "site")
+    db.execute(
+        "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        [
+            *(position, position, key_of(record, content), site and site.lower()),
+            *(usable_text(record, "kind"), origin.author, origin.device),
+            *_standing(verdict, entry, origin),
+        ],
+    )
+    return Receipt(usable_text(record, "id"), entry, verdict.status, verdict.code, verdict.message)
+
+
+def add_decision(db: Database, stored: Stored, verdict: Verdict, by: Mapping[str, str]) -> None:
+    """The record moves to the end of the order of pulls, so every cursor meets it again."""
+    note = {"decides": stored.receipt.entry, "by": by, "verdict": _verdict_note(verdict)}
+    position, _ = _append(db, note, None)
+    db.execute(
+        "UPDATE records SET position = ?, status = ?, code = ?, message = ?, waits_for = ?, "
+        "root = ?, stamp = ?, facts = ? WHERE arrival = ?",
+        [position, *_standing(verdict, stored.receipt.entry, stored.origin), stored.arrival],
+    )
+
+
+def with_key(db: Database, key: str) -> list[Stored]:
+    return list(_stored(db, "key = ?", [key]))
+
+
+def waiting_for(db: Database, target: str) -> list[Stored]:
+    return list(_stored(db, "waits_for = ?", [target]))
+
+
+def held(db: Database, after: int = 0) -> Iterator[Stored]:
+    return _stored(db, "status = 'held' AND arrival > ?", [after], "INDEXED BY held_by_device")
+
+
+def held_entry(db: Database, entry: str) -> Stored | None:
+    return next(
+        _stored(db, "status = 'held' AND entry = ?", [entry], "INDEXED BY held_by_device"), None
+    )
+
+
+def count_held(db: Database, device: str) -> int:
+    query = "SELECT count(*) FROM records WHERE status = 'held' AND device = ?"
+    return int(db.execute(query, [device]).fetchone()[0])
+
+
+def accepted_on(db: Database, site: str) -> list[AcceptedRecord]:
+    """In the order accepted, so the last of each root is the one in force."""
+    return _accepted(db, "site = ?", [site])
+
+
+def accepted_record(db: Database, site: str, record_id: str) -> AcceptedRecord | None:
+    return next(iter(_accepted(db, "key = ? AND +site = ?", [record_id, site])), None)
+
+
+def in_force(db: Database, site: str, root: str) -> str:
+    """The id of the latest amendment in a line, or of the record itself."""
+    row = db.execute(
+        "SELECT key FROM records WHERE site = ? AND root = ? ORDER BY position DESC LIMIT 1",
+        [site, root],
+    ).fetchone()
+    return str(row[0])
+
+
+def _append(db: Database, note: Mapping[str, Any], content: str | None) -> tuple[int, str]:
+    last, previous = head(db)
+    text = to_text(note)
+    entry = chain_hash(previous, text, content)
+    db.execute("INSERT INTO journal VALUES (?, ?, ?, ?)", [last + 1, entry, text, content])
+    return last + 1, entry
+
+
+def _verdict_note(verdict: Verdict) -> list[Any]:
+    return [verdict.status, verdict.code, verdict.message, verdict.stamp]
+
+
+def _standing(verdict: Verdict, entry: str | None, origin: Origin) -> list[Any]:
+    stamp = facts = None
+    if verdict.status is Status.ACCEPTED:
+        added = {"author": origin.author, "device": origin.device, "entry": entry}
+        added |= {"received_at": origin.received_at, "root": verdict.root}
+        stamp, facts = to_text({**verdict.stamp, **added}), to_text(verdict.facts)
+    standing = [verdict.status.value, verdict.code, verdict.message, verdict.waits_for]
+    return [*standing, verdict.root, stamp, facts]
+
+
+def _stored(db: Database, where: str, values: Sequence[Any], index: str = "") -> Iterator[Stored]:
+    rows = db.execute(
+        "SELECT arrival, key, site, content, note, entry, status, code, message, waits_for "
+        f"FROM records {index} JOIN journal ON journal.position = arrival "
+        f"WHERE {where} ORDER BY arrival",
+        values,
+    )
+    for arrival, key, site, content, note, entry, status, code, message, waits_for in rows:
+        record_id = usable_text(json.loads(content), "id")
+        receipt = Receipt(record_id, entry, Status(status), code, message)
+        origin = Origin(*json.loads(note)["origin"])
+        yield Stored(arrival, key, site, content, origin, receipt, waits_for)
+
+
+def _accepted(db: Database, where: str, values: Sequence[str]) -> list[AcceptedRecord]:
+    rows = db.execute(
+        "SELECT key, root, kind, stamp, facts FROM records "
+        f"WHERE status = 'accepted' AND {where} ORDER BY position",
+        values,
+    )
+    return [
+        AcceptedRecord(key, root, kind, json.loads(stamp), json.loads(facts))
+        for key, root, kind, stamp, facts in rows
+    ]

@@ -1,0 +1,95 @@
+"""Pages of the journal for one caller, and the cursor that marks their place."""
+
+import hashlib
+import json
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from sqlite_utils import Database
+
+from sync import journal
+from sync.protocol import MOST_BYTES_PER_PUSH, Receipt, Status, to_text, usable_text
+
+_CURSOR = re.compile(r"(\d{1,15})-[0-9a-f]{32}")
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    """What a caller is shown: the accepted records of `sites` (None for all), and their own."""
+
+    author: str
+    sites: Collection[str] | None
+    access: str
+    """Whatever else, on changing, must start the caller over."""
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    records: list[str]
+    """JSON text, spliced from what is stored: parsing it again would cost most of a pull."""
+    receipts: list[Receipt]
+    cursor: str
+    more: bool
+    reset: bool
+
+    def as_json_text(self) -> str:
+        rest = {
+            "receipts": [receipt.as_json() for receipt in self.receipts],
+            "cursor": self.cursor,
+            "more": self.more,
+            "reset": self.reset,
+        }
+        return f'{{"records":[{",".join(self.records)}],{to_text(rest)[1:]}'
+
+
+def pull(db: Database, view: View, cursor: str | None, limit: int) -> Page:
+    """Call it inside one read transaction, so that the page and its cursor agree."""
+    found = _CURSOR.fullmatch(cursor or "")
+    fits = found is not None and cursor == _cursor(db, view, int(found[1]))
+    position = int(found[1]) if found and fits else 0
+
+    records: list[str] = []
+    receipts: list[Receipt] = []
+    size, more = 0, False
+    for row in db.execute(_query(view), _values(view, position, limit + 1)):
+        if len(records) + len(receipts) == limit or size > MOST_BYTES_PER_PUSH:
+            more = True
+            break
+        position, site, status, code, message, stamp, entry, content = row
+        if status == "accepted" and (view.sites is None or site in view.sites):
+            records.append(f"{content[:-1]},{stamp[1:]}")
+            size += len(content)
+        else:
+            record_id = usable_text(json.loads(content), "id")
+            receipts.append(Receipt(record_id, entry, Status(status), code, message))
+    if not more:
+        position, _ = journal.head(db)
+    return Page(records, receipts, _cursor(db, view, position), more, bool(cursor) and not fits)
+
+
+def _cursor(db: Database, view: View, position: int) -> str:
+    """It stops fitting when the journal up to its position, or the caller's view, differs."""
+    sites = None if view.sites is None else sorted(view.sites)
+    seen = to_text([journal.entry_at(db, position), view.author, view.access, sites])
+    return f"{position}-{hashlib.sha256(seen.encode()).hexdigest()[:32]}"
+
+
+def _query(view: View) -> str:
+    where = "records.position > :after AND (status = 'accepted' OR author = :author)"
+    if view.sites is not None:
+        where = """records.position IN (
+            SELECT position FROM records WHERE author = :author AND position > :after
+            UNION ALL
+            SELECT position FROM records WHERE site IN (SELECT value FROM json_each(:sites))
+                AND position > :after AND status = 'accepted')"""
+    return (
+        "SELECT records.position, site, status, code, message, stamp, entry, content "
+        f"FROM records JOIN journal ON journal.position = arrival WHERE {where} "
+        "ORDER BY records.position LIMIT :limit"
+    )
+
+
+def _values(view: View, after: int, limit: int) -> dict[str, object]:
+    sites = json.dumps(list(view.sites or ()))
+    return {"author": view.author, "after": after, "limit": limit, "sites": sites}

@@ -1,0 +1,49 @@
+"""Airport gauges from the Iowa Environmental Mesonet."""
+
+import csv
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from weather.feeds.http import FeedError, fetch_text
+from weather.formats import iem
+from weather.formats.table import FileError, Row, find_table
+from weather.metar import Report
+
+# A dead gauge reads 0.00, and only the report's own text (metar) says that it is dead.
+COLUMNS = ("p01i", "wxcodes", "metar")
+
+
+def fetch_reports(
+    base_url: str, stations: Sequence[str], start: datetime, end: datetime
+) -> list[Report]:
+    """Routine and special reports in [start, end), for all the stations in one call."""
+    query = [
+        *(("station", station) for station in stations),
+        *(("data", column) for column in COLUMNS),
+        ("sts", f"{start.astimezone(UTC):%Y-%m-%dT%H:%M:%S}Z"),
+        ("ets", f"{end.astimezone(UTC):%Y-%m-%dT%H:%M:%S}Z"),
+        ("tz", "UTC"),
+        ("format", "onlycomma"),
+        ("missing", "M"),
+        ("trace", "T"),
+        ("report_type", "3"),
+        ("report_type", "4"),
+    ]
+    text = fetch_text(f"{base_url.rstrip('/')}/cgi-bin/request/asos.py", query)
+    try:
+        return [report for report in _parse(text) if report.station in stations]
+    except (FileError, csv.Error) as error:
+        raise FeedError(f"IEM's answer cannot be used: {error}") from error
+
+
+def _parse(text: str) -> list[Report]:
+    lines = enumerate(csv.reader(text.splitlines()), start=1)
+    rows = [Row(number, [cell.strip() for cell in cells]) for number, cells in lines if cells]
+    table = find_table(rows, iem.recognises)
+    if table is None:
+        raise FileError("it is not a table of airport reports")
+    table.require("metar")
+    # The body streams after the 200. A line cut short could have lost its PNO.
+    if not text.endswith("\n") or any(len(row.cells) < len(table.names) for row in table.rows):
+        raise FileError("it stops short")
+    return iem.read_reports(table, table.rows, UTC)

@@ -1,0 +1,62 @@
+"""Which stations to ask for next, and for which period."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+# Reports come late and are corrected, so every call reaches back over what is already held.
+OVERLAP = timedelta(days=2)
+LONGEST_SILENCE = timedelta(days=7)
+BATCH_SPREAD = LONGEST_SILENCE + timedelta(days=1)
+MOST_STATION_DAYS = 2000
+SHORTEST_CALL = timedelta(days=14)
+
+
+@dataclass(frozen=True, slots=True)
+class Coverage:
+    """A station's reports are held for [start, end]; `polled_at` is when a call last caught up."""
+
+    start: datetime
+    end: datetime
+    polled_at: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    stations: Mapping[str, Coverage]
+    start: datetime
+    end: datetime
+
+
+def next_call(
+    wanted: Mapping[str, datetime], held: Mapping[str, Coverage], now: datetime, every: timedelta
+) -> Call | None:
+    """The most current stations go first, so that a long catch-up never delays today's rain."""
+    cover = {station: _from(since, held.get(station)) for station, since in wanted.items()}
+    due = [
+        each.end
+        for each in cover.values()
+        if each.polled_at is None or not each.polled_at <= now < each.polled_at + every
+    ]
+    if not due:
+        return None
+    newest = max(due)
+    batch = {name: each for name, each in cover.items() if abs(each.end - newest) <= BATCH_SPREAD}
+    start = min(now, *(each.end for each in batch.values())) - OVERLAP
+    longest = max(timedelta(days=MOST_STATION_DAYS // len(batch)), SHORTEST_CALL)
+    return Call(dict(sorted(batch.items())), start, min(start + longest, now))
+
+
+def after_call(call: Call, station: str, last_report: datetime | None, now: datetime) -> Coverage:
+    """Coverage follows the reports that came, so an answer cut short is asked for again."""
+    before = call.stations[station]
+    if last_report is not None and last_report > before.end:
+        end = last_report
+    else:
+        end = max(before.end, call.end - LONGEST_SILENCE)
+    caught_up = call.end >= now and end >= now - LONGEST_SILENCE
+    return Coverage(before.start, end, now if caught_up else None)
+
+
+def _from(since: datetime, held: Coverage | None) -> Coverage:
+    return held if held is not None and held.start <= since else Coverage(since, since)

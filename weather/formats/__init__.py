@@ -1,0 +1,1 @@
+"""Gauge files, given as rows of text and recognised by their content."""

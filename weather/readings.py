@@ -1,0 +1,84 @@
+"""A reading is a depth of precipitation over a period (start, end]."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from decimal import Decimal
+from typing import Literal, TypeAlias
+
+# Whole nanometres: inches and millimetres both convert exactly, so 12.7 mm equals 0.50 in.
+Depth: TypeAlias = int
+Unit: TypeAlias = Literal["in", "mm"]
+
+NANOMETRES: dict[Unit, int] = {"in": 25_400_000, "mm": 1_000_000}
+
+
+def to_depth(amount: Decimal | str, unit: Unit = "in") -> Depth:
+    return round(Decimal(amount) * NANOMETRES[unit])
+
+
+def to_inches(depth: Depth) -> float:
+    """For showing only. Decisions compare depths."""
+    return round(depth / NANOMETRES["in"], 4)
+
+
+def say_inches(depth: Depth) -> str:
+    """Two decimals, or more where two would round 0.496 up to a threshold."""
+    whole, _, fraction = f"{to_inches(depth):.4f}".partition(".")
+    return f"{whole}.{fraction.rstrip('0').ljust(2, '0')} in"
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """Times are in UTC. A depth of None is unknown, which is never the same as dry."""
+
+    start: datetime
+    end: datetime
+    depth: Depth | None
+    frozen: bool = False
+
+    @property
+    def rain(self) -> Depth:
+        return 0 if self.frozen else self.depth or 0
+
+    @property
+    def length(self) -> timedelta:
+        return self.end - self.start
+
+
+@dataclass(frozen=True, slots=True)
+class Totals:
+    """`depth` is all precipitation, the frozen part included."""
+
+    depth: Depth
+    frozen: Depth
+    unknown: timedelta
+
+
+def add_up(readings: Iterable[Reading], start: datetime, end: datetime) -> Totals:
+    """Totals of the readings that end in (start, end]. Time that none covers is unknown."""
+    depth = frozen = 0
+    known = timedelta()
+    for reading in readings:
+        if reading.depth is None or not start < reading.end <= end:
+            continue
+        depth += reading.depth
+        frozen += reading.depth if reading.frozen else 0
+        known += reading.end - max(reading.start, start)
+    return Totals(depth, frozen, end - start - known)
+
+
+def without_overlap(readings: Iterable[Reading]) -> list[Reading]:
+    """Count rain once when a gauge is read twice without being emptied.
+
+    A reading that overlaps earlier ones keeps only the time and the depth that they leave over.
+    """
+    kept: list[Reading] = []
+    for reading in sorted(readings, key=lambda each: (each.end, -each.rain, each.start)):
+        if not kept or kept[-1].end <= reading.start:
+            kept.append(reading)
+        elif kept[-1].end < reading.end:
+            counted = sum(each.depth or 0 for each in kept if each.end > reading.start)
+            rest = None if reading.depth is None else max(reading.depth - counted, 0)
+            kept.append(Reading(kept[-1].end, reading.end, rest, reading.frozen))
+    return kept
