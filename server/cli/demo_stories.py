@@ -48,13 +48,12 @@ class Story:
     def day(self, days: float) -> str:
         return self.ago(days).date().isoformat()
 
-    def write(
-        self, author: Person, kind: str, days: float, arrives: float | None = None, **body: Any
-    ) -> str:
+    def write(self, author: Person, kind: str, days: float, /, **body: Any) -> str:
+        arrives = body.pop("arrives", days)
         record_id = self.id if kind == "site" else str(uuid.uuid4())
         at = self.ago(days).isoformat(timespec="seconds")
         record = {"id": record_id, "kind": kind, "site": self.id, "at": at, "body": body}
-        self.sendings.append(Sending(self.ago(arrives or days), author, record))
+        self.sendings.append(Sending(self.ago(arrives), author, record))
         return record_id
 
     def inspect(self, *times: float, by: Person | None = None, **body: Any) -> None:

@@ -1,0 +1,45 @@
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+# Chromium would otherwise call its maker's services as it starts.
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+NAMES = ("chromium", "chromium-browser", "google-chrome")
+ON_MACOS = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"
+
+
+@pytest.fixture(scope="session")
+def launch_options():
+    programs = (os.environ.get("CHROMIUM", ""), *NAMES, ON_MACOS)
+    program = next(filter(None, map(shutil.which, programs)), None)
+    if program is None:
+        outcome = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        outcome("install Chromium, or name it in CHROMIUM")
+    return {"executable_path": program, "args": QUIET}
+
+
+@pytest.fixture(scope="session")
+def chromium(launch_options):
+    with sync_playwright() as playwright:
+        yield playwright.chromium
+
+
+@pytest.fixture(scope="session")
+def browser(chromium, launch_options):
+    launched = chromium.launch(**launch_options)
+    yield launched
+    launched.close()
+
+
+@pytest.fixture
+def page(browser):
+    """Fails the test on a script error, or on anything that the security policy blocks."""
+    context = browser.new_context()
+    opened, faults = context.new_page(), []
+    opened.on("pageerror", lambda error: faults.append(str(error)))
+    opened.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
+    yield opened
+    context.close()
+    assert faults == []

@@ -1,0 +1,50 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.iem import IemStandIn
+from tests.support.village import Village
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _push_request_context():
+    """pytest-flask would keep one context for a whole test, and leak state between requests."""
+
+
+@pytest.fixture
+def shared():
+    """The folder of real recordings, which is kept beside the checkout and not in it."""
+    if not SHARED.is_dir():
+        outcome = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        outcome("the recordings in ../shared are absent")
+    return SHARED
+
+
+@pytest.fixture
+def village(tmp_path):
+    with Village(tmp_path / "data") as opened:
+        yield opened
+
+
+@pytest.fixture
+def app(village):
+    return village.app
+
+
+@pytest.fixture
+def iem():
+    with IemStandIn() as stand_in:
+        yield stand_in

@@ -1,0 +1,123 @@
+"""Seeded seasons through the real journal, worker and API."""
+
+import random
+from datetime import timedelta
+
+import pytest
+
+from server.compliance import evaluating, sites
+from tests.support.times import local, reading, short
+from tests.support.village import Village, amendment, inspection, record, site_record
+
+END = "07-20 12:00"
+SEEDS = range(25)
+
+
+def season(chance):
+    """Rain, and records each with the name of its sender."""
+
+    def when():
+        text = short(local("06-01 07:00") + timedelta(hours=chance.randrange(40 * 24)))
+        return text[:5] if chance.random() < 0.2 else text
+
+    rain = {
+        short(local("06-01 07:00") + timedelta(hours=chance.randrange(40 * 24))) for _ in range(25)
+    }
+    readings = [reading(end, chance.choice(["0.1", "0.3", "0.6"])) for end in sorted(rain)]
+    site = site_record(rulebook=chance.choice(["orfordville", "rothschild"]), station="KAUW")
+    fence = record("bmp", site, type="silt_fence", label="East")
+    span = {"rule": "weekly_inspection", "from": "2026-06-20", "through": "2026-06-27"}
+    sendings = [
+        ("supervisor", site),
+        ("supervisor", amendment(site, disturbed_acres=0.5)),
+        ("supervisor", record("permit", site, number="P-1", issued_on="2026-06-03")),
+        ("supervisor", record("waiver", site, when(), reason="Shut", **span)),
+        ("inspector", fence),
+        ("foreman", record("event", site, type="work_started")),
+    ]
+    for _ in range(30):
+        check = {
+            "item": "silt_fence",
+            "bmp": fence["id"],
+            "condition": chance.choice(["ok", "failed"]),
+        }
+        sent = chance.choice(
+            [
+                inspection(site, when(), work_active=chance.random() < 0.3),
+                inspection(site, when(), checks=[check], told_on_site=True),
+                record("repair", site, when(), description="Mended.", bmp=fence["id"]),
+                record("trackout", site, when(), told_on_site=True),
+                record("cleanup", site, when(), method=chance.choice(["swept", "flushed"])),
+                record("event", site, when(), type=chance.choice(["work_paused", "work_resumed"])),
+            ]
+        )
+        who = chance.choice(["foreman", "foreman", "inspector"])
+        sendings.append((who, sent))
+        if chance.random() < 0.2:
+            sendings.append((who, amendment(sent, {"void": chance.random() < 0.5})))
+    return site, readings, sendings
+
+
+def results(village):
+    return [village.supervisor.get(f"/{name}")[name] for name in ("duties", "discrepancies")]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_order_of_arrival_never_changes_the_duties(tmp_path, seed):
+    chance = random.Random(seed)
+    site, readings, sendings = season(chance)
+    outcomes = []
+    for attempt in range(3):
+        with Village(tmp_path / str(attempt)) as village:
+            village.at(END)
+            village.rain(*readings)
+            for who, sent in sendings:
+                getattr(village, who).push(sent)
+                if attempt == 1 or chance.random() < 0.2:
+                    village.work()
+            village.work()
+            assert village.supervisor.get("/held")["held"] == []
+            if attempt == 0:
+                # A waiver that names its duty may now arrive before that duty exists.
+                duty = chance.choice(village.supervisor.duties(site))["id"]
+                waiver = village.supervisor.write(record("waiver", site, duty=duty, reason="Ice"))
+                sendings.append(("supervisor", waiver))
+                village.work()
+            outcomes.append(results(village))
+        chance.shuffle(sendings)
+    assert outcomes[0] == outcomes[1] == outcomes[2]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_stored_results_equal_a_fresh_evaluation_at_every_step(village, seed):
+    chance = random.Random(seed)
+    site, readings, sendings = season(chance)
+    village.supervisor.write(site)
+    while village.now < local(END):
+        village.now += timedelta(minutes=chance.randrange(1, 2400))
+        due = [each for each in sendings if each[1]["at"] < f"{village.now - timedelta(days=1):%F}"]
+        for sending in [each for each in due if chance.random() < 0.6]:
+            getattr(village, sending[0]).push(sending[1])
+            sendings.remove(sending)
+        if chance.random() < 0.5:
+            village.rain(*[each for each in readings if each.end <= village.now])
+        village.work()
+
+        fresh = evaluating.evaluate_site(
+            village.agency, sites.find_site(village.agency.db, site["id"])
+        )
+        stored_duties, stored_discrepancies = results(village)
+        for stored, expected in (
+            (stored_duties, fresh.evaluation.duties),
+            (stored_discrepancies, fresh.evaluation.discrepancies),
+        ):
+            assert {each["id"]: each for each in stored} == {
+                each.id: each.as_json(fresh.rulebook.calendar) | {"site": site["id"]}
+                for each in expected
+            }
+        active = village.supervisor.get("/alerts", state="active")["alerts"]
+        assert sorted(alert["duty"] for alert in active) == sorted(
+            duty.id
+            for duty in fresh.evaluation.duties
+            if duty.status == "missed" and not duty.caught_up
+        )

@@ -1,0 +1,71 @@
+"""A loopback stand-in for the Iowa Environmental Mesonet's gauge service."""
+
+import threading
+from datetime import UTC, datetime
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qs, urlsplit
+
+from tests.support.times import HOUR
+
+HEADER = "station,valid,p01i,wxcodes,metar\n"
+
+
+class IemStandIn:
+    def __init__(self):
+        self.rows = []
+        self.calls = []
+        # Each (status, body, headers) here is given once, in place of the right answer.
+        self.mishaps = []
+        stand_in = self
+
+        class Handler(BaseHTTPRequestHandler):
+            def do_GET(self):
+                status, body, headers = stand_in.answer(self.path)
+                self.send_response(status)
+                for name, value in headers.items():
+                    self.send_header(name, value)
+                self.end_headers()
+                self.wfile.write(body.encode())
+
+            def log_message(self, *arguments):
+                pass
+
+        self.server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self.server.server_port}"
+        self.settings = f'[weather]\nfeeds = ["iem"]\niem_url = "{self.url}"\n'
+
+    def __enter__(self):
+        threading.Thread(target=self.server.serve_forever, args=(0.01,), daemon=True).start()
+        return self
+
+    def __exit__(self, *error):
+        self.server.shutdown()
+        self.server.server_close()
+
+    def report(self, station, at, inches="0.00", remark=""):
+        weather = "M" if inches == "0.00" else "RA"
+        group = "" if inches == "0.00" else f" P{round(float(inches) * 100):04}"
+        text = f"K{station} {at:%d%H%M}Z AUTO 10SM RMK AO2{group} {remark}".strip()
+        self.rows.append((station, at, inches, weather, text))
+
+    def dry_hours(self, station, first, last, but=()):
+        while first <= last:
+            if first not in but:
+                self.report(station, first)
+            first += HOUR
+
+    def answer(self, path):
+        address = urlsplit(path)
+        query = parse_qs(address.query)
+        self.calls.append(query)
+        if self.mishaps:
+            return self.mishaps.pop(0)
+        if address.path != "/cgi-bin/request/asos.py":
+            return 404, "", {}
+        start, end = (datetime.fromisoformat(query[name][0]) for name in ("sts", "ets"))
+        lines = [
+            f"{station},{at.astimezone(UTC):%Y-%m-%d %H:%M},{','.join(rest)}\n"
+            for station, at, *rest in sorted(self.rows)
+            if station in query["station"] and start <= at < end
+        ]
+        return 200, HEADER + "".join(lines), {}
