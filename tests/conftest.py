@@ -45,6 +45,12 @@ def app(village):
 
 
 @pytest.fixture
+def client(app):
+    """Unlike pytest-flask's own, it keeps no context open after a request."""
+    return app.test_client()
+
+
+@pytest.fixture
 def iem():
     with IemStandIn() as stand_in:
         yield stand_in

@@ -1,4 +1,4 @@
-"""The ten worked examples of docs/rules.md, under both rulebooks."""
+"""Ten worked examples, under both rulebooks."""
 
 import pytest
 
