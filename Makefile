@@ -7,7 +7,7 @@ demo: .venv/.product
 	$(BIN)/siltwatch demo $(if $(PORT),--port $(PORT))
 
 test: .venv/.tools
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 lint: .venv/.tools
 	$(BIN)/ruff check .

@@ -16,10 +16,7 @@ from inspections.rules.recurring import village_duties, weekly_duties
 from inspections.rules.repairs import repair_duties
 from inspections.rules.storm_sources import KnownStorm, SiteStorm
 from inspections.rules.trackout import trackout_duties
-from weather.readings import without_overlap
-from weather.storms import Source, find_storms
-
-SITE_GAUGE = "The site's own gauge"
+from weather.storms import Source
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,10 +46,7 @@ def evaluate(
         return Evaluation([], [], [], midnight)
 
     case = Case(site, rulebook, in_order([fact for fact in facts if fact.at <= now]), now)
-    gauge = [each.reading for each in case.all(GaugeReading)]
-    read_so_far = without_overlap(reading for reading in gauge if reading.end <= now)
-    own_gauge = Source(SITE_GAUGE, find_storms(read_so_far, rulebook.storm))
-    storms = weigh_storms(case, [*sources, own_gauge])
+    storms = weigh_storms(case, sources)
     duties = with_excuses(
         case,
         [
@@ -68,7 +62,7 @@ def evaluate(
         midnight,
         site.tracked_from or midnight,
         *(moment for fact in facts for moment in (fact.at, fact.until)),
-        *(reading.end for reading in gauge),
+        *(each.reading.end for each in case.all(GaugeReading)),
         *(duty.due_at + SECOND for duty in duties),
         *(each.storm.grows_until for each in storms),
     ]

@@ -27,6 +27,7 @@ from inspections.people import Side
 
 CONDITIONS = ("ok", *FAULTS, "not_applicable")
 METHODS = ("swept", "shoveled", "scraped", "vacuumed", "flushed")
+RAIN_SOURCES = ("airport", "radar", "site_gauge")
 WAIVER_GROUNDS = ("no_runoff", "site_gauge_lower", "unsafe", "frozen_ground", "other")
 
 
@@ -78,6 +79,11 @@ class Site(Open):
     address = _text()
     permittees = fields.List(Pattern(EMAIL, "an e-mail address"))
     station = Pattern(STATION, "an airport's code such as KJVL")
+    sources = fields.List(
+        fields.String(validate=OneOf(RAIN_SOURCES)),
+        validate=Length(1, len(RAIN_SOURCES)),
+        metadata={"description": "The site's sources of rain, in order of preference."},
+    )
     disturbed_acres = Amount(validate=Range(min=0))
     tracked_from = Moment()
     exempt = fields.String(
@@ -143,11 +149,22 @@ class Check(Open):
     condition = fields.String(required=True, validate=OneOf(CONDITIONS))
     bmp = Id()
     note = _text()
+    in_bulk = Flag(metadata={"description": 'It was set by "all the rest are OK".'})
     due_at = Moment(metadata={"description": "The village inspector's deadline for the repair."})
     photos = _photos()
 
 
+class Location(Open):
+    latitude = Amount(required=True, validate=Range(-90, 90))
+    longitude = Amount(required=True, validate=Range(-180, 180))
+    accuracy_m = Amount(validate=Range(min=0))
+
+
 class Inspection(Entry):
+    weather = _text()
+    location = fields.Nested(Location)
+    attested_by = fields.String(metadata={"description": "The name typed to attest the record."})
+    rest_ok = Flag(metadata={"description": 'Some checks were set by "all the rest are OK".'})
     phase = _text()
     findings = _text()
     work_active = Flag()
@@ -165,6 +182,7 @@ class Repair(Entry):
     description = _text(required=True)
     bmp = Id()
     item = fields.String(validate=not_blank)
+    before_photos = _photos()
 
     @validates_schema
     def names_its_control(self, data: dict[str, Any], **kwargs: Any) -> None:

@@ -10,6 +10,7 @@ from server.alerts import store as alert_store
 from server.api.setup import add_api, answer_error
 from server.base.agency import Agency, Clock, system_clock
 from server.base.web import attach_agency, handle_errors
+from server.compliance import rain_tables
 from server.compliance import tables as compliance_tables
 from server.office.setup import add_office, show_error
 from sync import journal
@@ -21,6 +22,7 @@ MIGRATIONS = (
     rain_store.migrations,
     account_tables.migrations,
     compliance_tables.migrations,
+    rain_tables.migrations,
     alert_store.migrations,
 )
 SECURITY_HEADERS = {

@@ -6,7 +6,11 @@ from datetime import datetime, timedelta
 
 from inspections.case import Case
 from inspections.duties import StormFigures
-from weather.storms import Source, Storm
+from inspections.facts import GaugeReading
+from weather.readings import without_overlap
+from weather.storms import Source, Storm, find_storms
+
+SITE_GAUGE = "The site's own gauge"
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +51,7 @@ def site_storms(
     gap = case.rulebook.storm.gap
     confirmations = [event.reached_at for event in case.events("storm_confirmed")]
     found: list[SiteStorm] = []
-    for source in sources:
+    for source in [*sources, _own_gauge(case)]:
         earlier = [each.storm for each in found if each.raises_duty]
         for storm in source.storms:
             counts = owed(storm) and not any(_near(storm, other, gap) for other in earlier)
@@ -83,6 +87,12 @@ def match_known(
             kept[index] = duty
             taken.add(duty)
     return kept, [old for old in known if old.duty not in taken]
+
+
+def _own_gauge(case: Case) -> Source:
+    readings = (each.reading for each in case.all(GaugeReading))
+    read_so_far = without_overlap(reading for reading in readings if reading.end <= case.now)
+    return Source(SITE_GAUGE, find_storms(read_so_far, case.rulebook.storm))
 
 
 def _near(one: Storm, other: Storm | StormFigures, gap: timedelta) -> bool:

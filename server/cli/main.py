@@ -7,7 +7,7 @@ from sqlite3 import OperationalError
 import click
 
 from server.base.errors import UserError
-from server.cli import accounts, check, demo, rain, serve
+from server.cli import accounts, check, demo, permits, rain, serve
 
 
 class BadInputError(click.ClickException):
@@ -37,7 +37,8 @@ for command in (
     check.check,
     accounts.user,
     accounts.token,
-    rain.rain,
+    *rain.COMMANDS,
+    *permits.COMMANDS,
 ):
     siltwatch.add_command(command)
 

@@ -34,3 +34,6 @@ def poll(agency: Agency) -> None:
     except FeedError as error:
         raise click.ClickException(str(error)) from None
     click.echo(f"Airport reports fetched: {total}")
+
+
+COMMANDS = (rain,)

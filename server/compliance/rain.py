@@ -7,12 +7,24 @@ from weakref import WeakKeyDictionary
 from server.base.agency import Agency
 from server.compliance.sites import SiteRow
 from weather import store
-from weather.readings import Totals, add_up
+from weather.readings import Depth, Totals, add_up
 from weather.storms import Source, Storm, StormRule, find_storms
 
 RECENT = timedelta(days=7)
+SILENT_AFTER = timedelta(hours=6)
 # The current hour has not ended, and its report can come 20 minutes after that.
 REPORTING_LAG = timedelta(hours=2)
+
+
+@dataclass(frozen=True, slots=True)
+class RainStatus:
+    source: str | None
+    last_day: Depth
+    last_rain_at: datetime | None
+    """The end of the last wet reading of the past week."""
+    known_until: datetime | None
+    silent: bool
+    """There is no usable rain data, which must never look like dry weather."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +53,20 @@ def recent_rain(agency: Agency, site: SiteRow) -> Totals:
     readings = store.readings_between(agency.db, site.station or "", now - RECENT, now)
     end = max([now - REPORTING_LAG, *(reading.end for reading in readings)])
     return add_up(readings, now - RECENT, end)
+
+
+def rain_status(agency: Agency, site: SiteRow) -> RainStatus:
+    now = agency.now()
+    readings = store.readings_between(agency.db, site.station or "", now - RECENT, now)
+    known = [reading for reading in readings if reading.depth is not None]
+    known_until = known[-1].end if known else None
+    return RainStatus(
+        source=say_station(site.station) if site.station else None,
+        last_day=add_up(readings, now - timedelta(days=1), now).depth,
+        last_rain_at=max((reading.end for reading in readings if reading.rain), default=None),
+        known_until=known_until,
+        silent=known_until is None or now - known_until >= SILENT_AFTER,
+    )
 
 
 def _storms(agency: Agency, source: str, rule: StormRule, now: datetime) -> list[Storm]:

@@ -5,7 +5,7 @@ from flask_bootstrap import Bootstrap5
 from flask_wtf import CSRFProtect
 
 from server.base.errors import UserError
-from server.office import alerts, sign_in, sites, wording
+from server.office import alerts, permits, rain, sign_in, sites, wording
 
 office = Blueprint(
     "office",
@@ -14,7 +14,7 @@ office = Blueprint(
     static_folder="static",
     static_url_path="/static",
 )
-for module in (sign_in, alerts, sites):
+for module in (sign_in, alerts, sites, permits, rain):
     office.register_blueprint(module.pages)
 
 

@@ -23,6 +23,8 @@ from server.base.errors import UserError
 from server.base.web import current_agency
 
 OPEN_TO_ALL = {"office.static", "office.accounts.sign_in", "office.accounts.set_password"}
+# Room for the largest file that can be imported, and the form around it.
+LARGEST_UPLOAD = 51 * 1024 * 1024
 _OWN_PATH = re.compile(r"/(?:\w[\w/?=&%.+-]*)?", re.ASCII)
 
 pages = Blueprint("accounts", __name__)
@@ -50,8 +52,9 @@ def guard() -> Response | None:
         back = request.full_path.rstrip("?") if request.method == "GET" else "/"
         target = url_for("office.accounts.sign_in", next=None if back == "/" else back)
         return make_response(redirect(target))
-    if current_app.config["WTF_CSRF_ENABLED"]:
-        current_app.extensions["csrf"].protect()
+    if signed_in() and request.mimetype == "multipart/form-data":
+        request.max_content_length = LARGEST_UPLOAD
+    current_app.extensions["csrf"].protect()
     return None
 
 

@@ -2,6 +2,7 @@ import os
 import shutil
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import sync_playwright
 
 # Chromium would otherwise call its maker's services as it starts.
@@ -43,3 +44,15 @@ def page(browser):
     yield opened
     context.close()
     assert faults == []
+
+
+@pytest.fixture
+def accessible():
+    """Asserts that axe finds nothing serious on a page."""
+
+    def check(page):
+        violations = Axe().run(page).response["violations"]
+        serious = [each for each in violations if each["impact"] in ("serious", "critical")]
+        assert [(each["id"], each["nodes"][0]["html"]) for each in serious] == []
+
+    return check

@@ -1,0 +1,5 @@
+"""Rain and its sources."""
+
+from server.api.routes import Routes
+
+routes = Routes("rain", "Rain and its sources.")

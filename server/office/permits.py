@@ -1,0 +1,5 @@
+"""The permit record."""
+
+from flask import Blueprint
+
+pages = Blueprint("permits", __name__)
