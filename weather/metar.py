@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from weather.metar_totals import with_totals
 from weather.readings import Depth, Reading
 
 HOUR = timedelta(hours=1)
 USUAL_RESET_MINUTE = 53
+FIVE_MINUTE_MARK = "MADISHF"
 RAINY_HOURS_THAT_PROVE_NO_GAUGE = 3
 
 _HOURLY_GROUP = re.compile(r"\bRMK\b.*\bP(\d{4})\b")
@@ -36,13 +38,17 @@ class Report:
 
     @property
     def five_minute(self) -> bool:
-        return "MADISHF" in self.text
+        return FIVE_MINUTE_MARK in self.text
 
 
 def station_code(name: str) -> str:
     """KJVL and JVL are one station."""
     code = name.strip().upper()
     return code[1:] if len(code) == 4 and code.startswith("K") else code
+
+
+def icao_code(code: str) -> str:
+    return f"K{code}" if len(code) == 3 else code
 
 
 def hundredths_in(text: str) -> int | None:
@@ -67,7 +73,7 @@ def reset_minute(reports: Sequence[Report]) -> int:
 
 
 def hourly_readings(reports: Sequence[Report], minute: int | None = None) -> list[Reading]:
-    """One station's hours in order. An hour with no report is left out, and so is unknown."""
+    """One station's hours in order. An hour that no report tells of is left out: unknown."""
     if minute is None:
         minute = reset_minute(reports)
     hours: dict[datetime, list[Report]] = defaultdict(list)
@@ -76,7 +82,13 @@ def hourly_readings(reports: Sequence[Report], minute: int | None = None) -> lis
         hours[end if end >= report.at else end + HOUR].append(report)
     if _has_no_gauge(reports):
         return [Reading(end - HOUR, end, None) for end in sorted(hours)]
-    return [_hour(end, hours[end]) for end in sorted(hours)]
+    closing = {
+        each.at: each.text
+        for each in reports
+        if each.at in hours and each.depth is not None and not each.five_minute
+    }
+    dead = {end for end, own in hours.items() if any(each.gauge_out for each in own)}
+    return with_totals([_hour(end, hours[end]) for end in sorted(hours)], closing, dead)
 
 
 def _has_no_gauge(reports: Sequence[Report]) -> bool:
@@ -94,5 +106,6 @@ def _hour(end: datetime, reports: list[Report]) -> Reading:
     if not depth and any(report.gauge_out for report in reports):
         depth = None
     weather = " ".join(report.weather for report in reports)
-    frozen = bool(depth) and bool(_FROZEN.search(weather)) and not _LIQUID.search(weather)
+    # Marked even when nothing was measured, since radar takes its snow from this.
+    frozen = bool(_FROZEN.search(weather)) and not _LIQUID.search(weather)
     return Reading(end - HOUR, end, depth, frozen)

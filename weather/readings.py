@@ -1,6 +1,6 @@
 """A reading is a depth of precipitation over a period (start, end]."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from decimal import Decimal
@@ -11,6 +11,7 @@ Depth: TypeAlias = int
 Unit: TypeAlias = Literal["in", "mm"]
 
 NANOMETRES: dict[Unit, int] = {"in": 25_400_000, "mm": 1_000_000}
+HUNDREDTH = NANOMETRES["in"] // 100
 
 
 def to_depth(amount: Decimal | str, unit: Unit = "in") -> Depth:
@@ -36,6 +37,8 @@ class Reading:
     end: datetime
     depth: Depth | None
     frozen: bool = False
+    filled_from: str | None = None
+    """The other gauge that measured it, where the source's own had no figure."""
 
     @property
     def rain(self) -> Depth:
@@ -44,6 +47,19 @@ class Reading:
     @property
     def length(self) -> timedelta:
         return self.end - self.start
+
+
+@dataclass(frozen=True, slots=True)
+class Revision:
+    """A figure, and the time during which it was the one in force."""
+
+    reading: Reading
+    stored_at: datetime
+    superseded_at: datetime | None
+
+    def stood_at(self, moment: datetime) -> bool:
+        replaced = self.superseded_at is not None and self.superseded_at <= moment
+        return self.stored_at <= moment and not replaced
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,12 +76,26 @@ def add_up(readings: Iterable[Reading], start: datetime, end: datetime) -> Total
     depth = frozen = 0
     known = timedelta()
     for reading in readings:
+        if reading.depth == 0 and reading.start < end < reading.end:
+            known += end - max(reading.start, start)
         if reading.depth is None or not start < reading.end <= end:
             continue
         depth += reading.depth
         frozen += reading.depth if reading.frozen else 0
         known += reading.end - max(reading.start, start)
     return Totals(depth, frozen, end - start - known)
+
+
+def without_struck(
+    readings: Iterable[Reading], struck: Sequence[tuple[datetime, datetime]]
+) -> list[Reading]:
+    """A reading that lies within a struck period is unknown."""
+    return [
+        Reading(each.start, each.end, None, each.frozen)
+        if any(start <= each.start and each.end <= end for start, end in struck)
+        else each
+        for each in readings
+    ]
 
 
 def without_overlap(readings: Iterable[Reading]) -> list[Reading]:

@@ -1,11 +1,11 @@
 """Storms: the runs of one source's wet readings that reach a threshold."""
 
 from collections import deque
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from weather.readings import Depth, Reading
+from weather.readings import Depth, Reading, Revision
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +30,8 @@ class Storm:
     """The first moment, from the one reached, after which less than the threshold fell."""
     grows_until: datetime
     """A wet reading that ends by this moment would still join."""
+    filled_from: tuple[str, ...] = ()
+    """The other gauges that measured some of it."""
 
     @property
     def reached_at(self) -> datetime:
@@ -42,6 +44,12 @@ class Source:
 
     label: str
     storms: Sequence[Storm]
+    first_known: Mapping[datetime, datetime] = field(default_factory=dict)
+    """For a source that is revised for days: when each storm, by its moment reached, appeared."""
+    by_hand: bool = False
+    """It holds the place, in a site's order, of the readings that people enter as records."""
+    struck: Sequence[tuple[datetime, datetime]] = ()
+    """The periods in which those readings count for nothing."""
 
 
 def find_storms(readings: Iterable[Reading], rule: StormRule) -> list[Storm]:
@@ -63,6 +71,21 @@ def find_storms(readings: Iterable[Reading], rule: StormRule) -> list[Storm]:
     return [_storm(reaching, members, rule) for reaching, members in runs]
 
 
+def when_first_known(
+    storms: Sequence[Storm], history: Sequence[Revision], rule: StormRule
+) -> dict[datetime, datetime]:
+    """Replays the figures as they stood, so that revising a known storm does not make it new."""
+    found = {}
+    for storm in storms:
+        start, end = storm.started_at - rule.gap, storm.ended_at + rule.gap
+        near = [each for each in history if start < each.reading.end <= end]
+        for moment in sorted({each.stored_at for each in near}):
+            if find_storms((each.reading for each in near if each.stood_at(moment)), rule):
+                found[storm.reached_at] = moment
+                break
+    return found
+
+
 def _grows_until(reaching: Reading, members: list[Reading], rule: StormRule) -> datetime:
     return min(members[-1].end + rule.gap, reaching.end + rule.window)
 
@@ -82,4 +105,5 @@ def _storm(reaching: Reading, members: list[Reading], rule: StormRule) -> Storm:
         reaching=reaching,
         settled_at=settled_at,
         grows_until=_grows_until(reaching, members, rule),
+        filled_from=tuple(sorted({each.filled_from for each in members if each.filled_from})),
     )

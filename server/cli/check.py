@@ -1,10 +1,8 @@
 """`check`: audit one site from two files."""
 
 import json
-from datetime import datetime, time
-from decimal import Decimal
+from datetime import datetime
 from pathlib import Path
-from zoneinfo import ZoneInfo
 
 import click
 
@@ -13,13 +11,12 @@ from inspections.rulebook_file import bundled_rulebooks
 from server.base.agency import read_rulebook, system_clock
 from server.base.errors import UserError
 from server.cli.check_text import as_text
+from server.cli.gauge_options import progress_bar, with_file_options
 from server.imports.audit import audit
+from server.imports.gauge_files import Answers, file_options, read_gauge_file
 from server.imports.logs import read_log
-from server.imports.tables import MOST_RAIN_ROWS, naming, read_file, read_rows
-from weather.formats.options import FileOptions
-from weather.formats.recognise import read_gauge_rows
+from server.imports.tables import naming, read_file
 from weather.formats.times import in_utc, parse_when
-from weather.readings import Unit
 
 FILE = click.Path(path_type=Path)
 
@@ -32,52 +29,27 @@ FILE = click.Path(path_type=Path)
     metavar="NAME_OR_FILE",
     help="orfordville, rothschild, or a TOML file.",
 )
-@click.option("--rain", required=True, type=FILE, help="A gauge file: plain, USGS or IEM.")
+@click.option("--rain", required=True, type=FILE, help="A gauge file, in any known format.")
 @click.option("--log", type=FILE, help="The site's log. Without it no duties are listed.")
 @click.option("--as-of", metavar="TIME", help="Local unless it has an offset. Default: now.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON instead of tables.")
-@click.option("--unit", type=click.Choice(["in", "mm"]), help="If the rain file does not name it.")
-@click.option(
-    "--tip",
-    type=click.FloatRange(0.0001, 1),
-    metavar="INCHES",
-    help="The depth of one tip, for files that count tips.",
-)
-@click.option("--station", help="Which one, if the rain file holds several.")
-@click.option("--timezone", metavar="ZONE", help="The zone of the rain file's bare times.")
-@click.option(
-    "--read-at", type=click.DateTime(["%H:%M"]), help="When a daily gauge is read. Default: 07:00."
-)
-@click.option(
-    "--reset-minute", type=click.IntRange(0, 59), help="When an airport's hourly figure resets."
-)
+@with_file_options
 def check(
     rulebook_name: str,
     rain: Path,
     log: Path | None,
     as_of: str | None,
     as_json: bool,
-    unit: Unit | None,
-    tip: float | None,
-    station: str | None,
-    timezone: str | None,
-    read_at: datetime | None,
-    reset_minute: int | None,
+    answers: Answers,
 ) -> None:
     """Audit one site from a rain file and its log. Nothing is stored."""
     rulebook = _rulebook(rulebook_name)
     moment = _moment(as_of, rulebook)
-    options = FileOptions(
-        local_zone=rulebook.calendar.zone,
-        zone=_zone(timezone) if timezone else None,
-        unit=unit,
-        station=station,
-        tip=Decimal(str(tip)) if tip else None,
-        read_at=read_at.time() if read_at else time(7),
-        reset_minute=reset_minute,
-    )
     with naming(rain):
-        readings = read_gauge_rows(read_rows(read_file(rain), MOST_RAIN_ROWS), options)
+        data = read_file(rain)
+        with progress_bar(rain, len(data)) as progress:
+            options = file_options(answers, rulebook.calendar.zone, progress)
+            readings = read_gauge_file(data, options).readings
     entries = []
     if log:
         with naming(log):
@@ -107,10 +79,3 @@ def _moment(text: str | None, rulebook: Rulebook) -> datetime:
     if isinstance(when, datetime):
         return in_utc(when, rulebook.calendar.zone)
     return rulebook.calendar.end_of(when)
-
-
-def _zone(name: str) -> ZoneInfo:
-    try:
-        return ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
-        raise UserError(f'--timezone: "{name}" is not a zone such as America/Chicago') from None

@@ -44,5 +44,5 @@ def test_jfks_gauge_outage_in_the_rain_is_unknown_not_dry(shared):
     depths = {each.end: each.depth for each in readings_of(path)}
     assert depths[datetime(2020, 2, 3, 1, 51, tzinfo=UTC)] is None
     rain = check("--rain", path)["rain"]
-    assert rain["unknown_hours"] == 42
+    assert rain["unknown_hours"] == 40
     assert rain["frozen_inches"] > 0

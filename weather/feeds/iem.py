@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 from weather.feeds.http import FeedError, fetch_text
 from weather.formats import iem
+from weather.formats.options import FileOptions
 from weather.formats.table import FileError, Row, find_table
 from weather.metar import Report
 
@@ -46,4 +47,4 @@ def _parse(text: str) -> list[Report]:
     # The body streams after the 200. A line cut short could have lost its PNO.
     if not text.endswith("\n") or any(len(row.cells) < len(table.names) for row in table.rows):
         raise FileError("it stops short")
-    return iem.read_reports(table, table.rows, UTC)
+    return iem.read_reports(table, table.rows, FileOptions(UTC))

@@ -40,6 +40,13 @@ def unit_of(column: Column, given: Unit | None) -> Unit:
     return unit
 
 
+def fixed_unit(column: Column, unit: Unit, given: Unit | None) -> Unit:
+    """For a format that has one unit, which the user may repeat but not contradict."""
+    if given and given != unit:
+        raise FileError(f"this format is in {unit}, but --unit says {given}", column=column.heading)
+    return unit
+
+
 def read_depth(row: Row, column: Column, unit: Unit) -> Depth | None:
     """A trace is zero. A blank is unknown."""
     text = column.text(row).lower()

@@ -1,17 +1,15 @@
 """Airport reports as the Iowa Environmental Mesonet gives them, live or saved."""
 
 from collections.abc import Sequence
-from datetime import UTC, tzinfo
+from datetime import UTC
 
 from weather.formats.depths import read_depth
 from weather.formats.options import FileOptions
-from weather.formats.series import one_station, with_clock
+from weather.formats.series import one_station, timed_rows, with_clock
 from weather.formats.table import Row, Table
-from weather.formats.times import in_utc, read_times
+from weather.formats.times import in_utc
 from weather.metar import Report, hourly_readings, hundredths_in, station_code, weather_in
-from weather.readings import Reading, Unit, to_depth
-
-HUNDREDTH = to_depth("0.01")
+from weather.readings import HUNDREDTH, Reading, Unit
 
 
 def recognises(table: Table) -> bool:
@@ -20,10 +18,10 @@ def recognises(table: Table) -> bool:
 
 def read(table: Table, options: FileOptions) -> list[Reading]:
     rows = one_station(table.rows, table.column("station"), options.station)
-    return hourly_readings(read_reports(table, rows, options.zone or UTC), options.reset_minute)
+    return hourly_readings(read_reports(table, rows, options), options.reset_minute)
 
 
-def read_reports(table: Table, rows: Sequence[Row], zone: tzinfo) -> list[Report]:
+def read_reports(table: Table, rows: Sequence[Row], options: FileOptions) -> list[Report]:
     stations = table.require("station")
     depths = table.require("p01i", "p01m")
     unit: Unit = "in" if table.has("p01i") else "mm"
@@ -31,7 +29,7 @@ def read_reports(table: Table, rows: Sequence[Row], zone: tzinfo) -> list[Report
     codes = table.column("wxcodes", "presentwx")
     older_layout = table.has("presentwx") or any("DEBUG" in row.cells[0] for row in table.titles)
     reports = []
-    for row, when in zip(rows, read_times(rows, table.require("valid", "valid utc")), strict=True):
+    for row, when in timed_rows(rows, table.require("valid", "valid utc"), options):
         text = texts.text(row).upper() if texts else ""
         weather = codes.text(row).upper() if codes else weather_in(text)
         depth = read_depth(row, depths, unit)
@@ -42,7 +40,7 @@ def read_reports(table: Table, rows: Sequence[Row], zone: tzinfo) -> list[Report
         # In older downloads M is a dry hour, but a five-minute row says nothing of its hour.
         if depth is None and older_layout and "MADISHF" not in text:
             depth = 0
-        at = in_utc(with_clock(when), zone)
+        at = in_utc(with_clock(when), options.zone or UTC)
         station = station_code(stations.text(row))
         reports.append(Report(station, at, depth, "" if weather == "M" else weather, text))
     return reports

@@ -1,5 +1,6 @@
 """What a user supplies because a file leaves it out."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import time, tzinfo
 from decimal import Decimal
@@ -18,3 +19,6 @@ class FileOptions:
     tip: Decimal | None = None
     read_at: time = time(7)
     reset_minute: int | None = None
+    day_first: bool = False
+    progress: Callable[[float], None] | None = None
+    """Told, now and then, what share of the rows has been read."""

@@ -1,5 +1,6 @@
 """Plain files: periods, a series of times, or a site gauge's daily readings."""
 
+from dataclasses import replace
 from datetime import date, datetime, timedelta, tzinfo
 
 from weather.formats.depths import UNIT_WORDS, UNREAD_UNITS, read_depth, unit_of
@@ -12,7 +13,7 @@ from weather.formats.series import (
     with_clock,
 )
 from weather.formats.table import Column, FileError, Row, Table
-from weather.formats.times import in_utc, in_utc_after, read_times
+from weather.formats.times import in_utc, in_utc_after, read_times, series_is_day_first
 from weather.readings import Reading
 
 STARTS = ("start", "start time", "starts", "from", "begin", "since")
@@ -40,15 +41,17 @@ def read(table: Table, options: FileOptions) -> list[Reading]:
     rows = one_station(table.rows, table.column("station"), options.station)
     if table.has(*STARTS):
         starts, ends = table.require(*STARTS), table.require(*ENDS)
-        periods = _stated_periods(oldest_first(rows, starts), ends, zone)
+        dates = (column.text(row) for row in rows for column in (starts, ends))
+        options = replace(options, day_first=options.day_first or series_is_day_first(dates))
+        periods = _stated_periods(oldest_first(rows, starts, options), ends, options)
     else:
         times = table.require(*TIMES)
         clock = table.column("time")
-        timed = oldest_first(rows, times, clock if clock != times else None)
+        timed = oldest_first(rows, times, options, clock if clock != times else None)
         if any(isinstance(when, datetime) for _, when in timed):
             periods = _since_the_row_before(timed, zone)
         else:
-            periods = [(row, *_day_to_reading(day, options, zone)) for row, day in timed]
+            periods = [(row, *day_to_reading(day, options, zone)) for row, day in timed]
     return counted_once(
         [(row, Reading(start, end, read_depth(row, depths, unit))) for row, start, end in periods]
     )
@@ -65,10 +68,11 @@ def _depth_columns(table: Table) -> list[Column]:
 
 
 def _stated_periods(
-    timed: list[tuple[Row, datetime | date]], ends: Column, zone: tzinfo
+    timed: list[tuple[Row, datetime | date]], ends: Column, options: FileOptions
 ) -> list[tuple[Row, datetime, datetime]]:
     periods: list[tuple[Row, datetime, datetime]] = []
-    end_times = read_times([row for row, _ in timed], ends)
+    zone = options.zone or options.local_zone
+    end_times = read_times([row for row, _ in timed], ends, day_first=options.day_first)
     for (row, first), last in zip(timed, end_times, strict=True):
         start = in_utc_after(with_clock(first), zone, periods[-1][1] if periods else None)
         end = in_utc_after(with_clock(last), zone, start)
@@ -89,6 +93,6 @@ def _since_the_row_before(
     return [(row, start, end) for (row, end), start in zip(moments, starts, strict=True)]
 
 
-def _day_to_reading(day: date, options: FileOptions, zone: tzinfo) -> tuple[datetime, datetime]:
+def day_to_reading(day: date, options: FileOptions, zone: tzinfo) -> tuple[datetime, datetime]:
     read_at = datetime.combine(day, options.read_at)
     return in_utc(read_at - timedelta(days=1), zone), in_utc(read_at, zone)

@@ -1,30 +1,50 @@
 """Pick a gauge file's format from its header."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-from weather.formats import iem, plain, usgs
+from weather.formats import ambient, cocorahs, davis, ghcn, hobo, iem, lcd, plain, usgs
 from weather.formats.options import FileOptions
 from weather.formats.table import FileError, Row, find_table
 from weather.readings import Reading
 
 # Plain is last because its header is the least particular.
 FORMATS = (
-    (iem.recognises, iem.read),
-    (usgs.recognises, usgs.read),
-    (plain.recognises, plain.read),
+    ("IEM airport reports", iem.recognises, iem.read),
+    ("USGS series", usgs.recognises, usgs.read),
+    ("NCEI Local Climatological Data", lcd.recognises, lcd.read),
+    ("GHCN-daily", ghcn.recognises, ghcn.read),
+    ("CoCoRaHS reports", cocorahs.recognises, cocorahs.read),
+    ("HOBO logger", hobo.recognises, hobo.read),
+    ("Ambient Weather", ambient.recognises, ambient.read),
+    ("Davis WeatherLink", davis.recognises, davis.read),
+    ("Plain", plain.recognises, plain.read),
 )
 
 
-def read_gauge_rows(rows: Sequence[Row], options: FileOptions) -> list[Reading]:
-    """One gauge's readings, in order and without overlap. Raises FileError."""
-    for recognises, read in FORMATS:
+@dataclass(frozen=True, slots=True)
+class GaugeFile:
+    format: str
+    readings: list[Reading]
+    """One gauge's, in order and without overlap. There is at least one."""
+
+
+def recognise_rows(rows: Sequence[Row], options: FileOptions) -> GaugeFile:
+    """Raises FileError."""
+    for name, recognises, read in FORMATS:
         table = find_table(rows, recognises)
         if table is None:
             continue
-        if not table.rows:
+        readings = read(table, options) if table.rows else []
+        if not readings:
             raise FileError("there are no readings under the header", table.header.number)
-        return read(table, options)
+        return GaugeFile(name, readings)
+    names = ", ".join(name for name, *_ in FORMATS[:-1])
     raise FileError(
         "no row reads as the header of a rain file. Expected start,end,inches; a date or time "
-        "column with a rain column; a USGS series; or an IEM airport download"
+        f"column with a rain column; or one of: {names}, NWS observations"
     )
+
+
+def read_gauge_rows(rows: Sequence[Row], options: FileOptions) -> list[Reading]:
+    return recognise_rows(rows, options).readings

@@ -1,13 +1,16 @@
 """Steps that every format shares between its rows and a clean series of readings."""
 
 from collections.abc import Sequence
-from datetime import date, datetime, time, tzinfo
+from datetime import date, datetime, time, timedelta, timezone, tzinfo
 from itertools import pairwise
 
+from weather.formats.options import FileOptions
 from weather.formats.table import Column, FileError, Row
-from weather.formats.times import in_utc_after, read_times
+from weather.formats.times import in_utc_after, read_times, series_is_day_first
 from weather.metar import station_code
 from weather.readings import Reading
+
+ROWS_PER_STEP = 5000
 
 
 def one_station(rows: Sequence[Row], column: Column | None, wanted: str | None) -> Sequence[Row]:
@@ -27,15 +30,34 @@ def one_station(rows: Sequence[Row], column: Column | None, wanted: str | None) 
     return [row for row in rows if station_code(column.text(row)).lstrip("0") == code]
 
 
+def standard_time(zone: tzinfo, when: datetime) -> tzinfo:
+    """NOAA's files never change their clocks."""
+    local = when.replace(tzinfo=zone)
+    return timezone((local.utcoffset() or timedelta()) - (local.dst() or timedelta()))
+
+
 def with_clock(when: datetime | date) -> datetime:
     """Among times, a bare date is midnight: spreadsheets leave 00:00 out."""
     return when if isinstance(when, datetime) else datetime.combine(when, time())
 
 
-def oldest_first(
-    rows: Sequence[Row], column: Column, clock: Column | None = None
+def timed_rows(
+    rows: Sequence[Row], column: Column, options: FileOptions, clock: Column | None = None
 ) -> list[tuple[Row, datetime | date]]:
-    timed = list(zip(rows, read_times(rows, column, clock), strict=True))
+    day_first = options.day_first or series_is_day_first(map(column.text, rows))
+    timed: list[tuple[Row, datetime | date]] = []
+    for first in range(0, len(rows), ROWS_PER_STEP):
+        part = rows[first : first + ROWS_PER_STEP]
+        timed += zip(part, read_times(part, column, clock, day_first), strict=True)
+        if options.progress:
+            options.progress(len(timed) / len(rows))
+    return timed
+
+
+def oldest_first(
+    rows: Sequence[Row], column: Column, options: FileOptions, clock: Column | None = None
+) -> list[tuple[Row, datetime | date]]:
+    timed = timed_rows(rows, column, options, clock)
     wall = [with_clock(when).replace(tzinfo=None) for _, when in timed]
     backward = sum(later < earlier for earlier, later in pairwise(wall))
     return timed[::-1] if backward * 2 >= len(timed) else timed

@@ -1,7 +1,7 @@
 """Dates and times as people and spreadsheets write them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 
 from weather.formats.table import Column, Row
@@ -54,11 +54,11 @@ def in_utc_after(when: datetime, zone: tzinfo, previous: datetime | None) -> dat
 
 
 def read_times(
-    rows: Sequence[Row], column: Column, clock: Column | None = None
+    rows: Sequence[Row], column: Column, clock: Column | None = None, day_first: bool = False
 ) -> list[datetime | date]:
     """A whole column at once, as one date such as 25/06/2026 settles the order of them all."""
     texts = [column.text(row) for row in rows]
-    day_first = any(_must_be_day_first(text) for text in texts)
+    day_first = day_first or any(_must_be_day_first(text) for text in texts)
     times: list[datetime | date] = []
     for row, text in zip(rows, texts, strict=True):
         if not text:
@@ -72,6 +72,18 @@ def read_times(
             raise column.error(row, f"{error}{hint}") from None
         times.append(when)
     return times
+
+
+def series_is_day_first(texts: Iterable[str]) -> bool:
+    """A gauge's dates run on, so 01/06, 02/06 and 03/06 are days of June and not three months."""
+    dates = {found[0]: found for text in texts if (found := _YEAR_LAST.match(text))}
+    if any(_must_be_day_first(text) for text in dates):
+        return True
+    if len({(int(found[3]), found[4]) for found in dates.values()}) != 1:
+        return False
+    leading = sorted({int(found[1]) for found in dates.values()})
+    fits_a_month = all(int(found[3]) <= 12 for found in dates.values())
+    return fits_a_month and len(leading) > 1 and leading[-1] - leading[0] == len(leading) - 1
 
 
 def _at_clock(day: date, clock: str) -> datetime | date:

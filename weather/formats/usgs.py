@@ -22,7 +22,7 @@ def read(table: Table, options: FileOptions) -> list[Reading]:
     table.refuse_spilled_rows()
     rows = one_station(table.rows, table.column("site no"), options.station)
     depths, zones = table.require("rain"), table.require("tz cd")
-    timed = oldest_first(rows, table.require("datetime", "date time"))
+    timed = oldest_first(rows, table.require("datetime", "date time"), options)
     readings: list[tuple[Row, Reading]] = []
     for row, end in ordered_moments(timed, [_zone(row, zones, options) for row, _ in timed]):
         start = end - USUAL_STEP

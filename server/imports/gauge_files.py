@@ -1,0 +1,92 @@
+"""A gauge file of any known format, and what a person says about it."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import time, tzinfo
+from decimal import Decimal, InvalidOperation
+from zoneinfo import ZoneInfo
+
+from server.base.errors import UserError
+from server.imports.tables import MOST_BYTES, MOST_RAIN_ROWS, read_rows
+from weather.formats import nws
+from weather.formats.depths import UNIT_WORDS
+from weather.formats.options import FileOptions
+from weather.formats.recognise import GaugeFile, recognise_rows
+from weather.formats.table import FileError
+
+TIPS = (Decimal("0.0001"), Decimal(1))
+# Whatever stands before the first brace in UTF-8, UTF-16 or UTF-32.
+_LEADING = b"\xef\xbb\xbf\xff\xfe\x00 \t\r\n"
+
+
+@dataclass(frozen=True, slots=True)
+class Answers:
+    """What a file can leave out, as it was typed into a command or a form."""
+
+    unit: str | None = None
+    tip: str | None = None
+    station: str | None = None
+    timezone: str | None = None
+    read_at: str | None = None
+    reset_minute: str | None = None
+    day_first: bool = False
+
+
+def file_options(
+    answers: Answers, local_zone: tzinfo, progress: Callable[[float], None] | None = None
+) -> FileOptions:
+    if answers.unit and answers.unit not in UNIT_WORDS:
+        raise UserError("--unit: Must be in or mm.")
+    return FileOptions(
+        local_zone=local_zone,
+        zone=_zone(answers.timezone) if answers.timezone else None,
+        unit=UNIT_WORDS.get(answers.unit or ""),
+        station=answers.station or None,
+        tip=_tip(answers.tip) if answers.tip else None,
+        read_at=_clock(answers.read_at) if answers.read_at else time(7),
+        reset_minute=_minute(answers.reset_minute) if answers.reset_minute else None,
+        day_first=answers.day_first,
+        progress=progress,
+    )
+
+
+def read_gauge_file(data: bytes, options: FileOptions) -> GaugeFile:
+    """Recognised by its content. Raises FileError."""
+    if len(data) > MOST_BYTES or not data[:200].lstrip(_LEADING).startswith(b"{"):
+        return recognise_rows(read_rows(data, MOST_RAIN_ROWS), options)
+    try:
+        answer = json.loads(data)
+    except (ValueError, RecursionError) as error:
+        raise FileError(f"it starts as JSON but is cut off or damaged: {error}") from None
+    return GaugeFile("NWS observations", nws.read(answer, options))
+
+
+def _zone(name: str) -> ZoneInfo:
+    try:
+        return ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise UserError(f'--timezone: "{name}" is not a zone such as America/Chicago') from None
+
+
+def _tip(text: str) -> Decimal:
+    try:
+        if TIPS[0] <= (tip := Decimal(text)) <= TIPS[1]:
+            return tip
+    except InvalidOperation:
+        pass
+    raise UserError(f'--tip: "{text}" is not a depth from {TIPS[0]} to {TIPS[1]} in, such as 0.01')
+
+
+def _clock(text: str) -> time:
+    try:
+        hour, minute = text.split(":")
+        return time(int(hour), int(minute))
+    except (ValueError, OverflowError):
+        raise UserError(f'--read-at: "{text}" is not a time such as 07:00') from None
+
+
+def _minute(text: str) -> int:
+    if not (text.isdecimal() and len(text) <= 2 and int(text) < 60):
+        raise UserError(f'--reset-minute: "{text}" is not a minute from 0 to 59')
+    return int(text)
