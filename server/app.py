@@ -12,13 +12,15 @@ from server.base.agency import Agency, Clock, system_clock
 from server.base.web import attach_agency, handle_errors
 from server.compliance import rain_tables
 from server.compliance import tables as compliance_tables
+from server.field.setup import add_field
 from server.office.setup import add_office, show_error
-from sync import journal
+from sync import files, journal
 from sync.protocol import MOST_BYTES_PER_PUSH
 from weather import store as rain_store
 
 MIGRATIONS = (
     journal.migrations,
+    files.migrations,
     rain_store.migrations,
     account_tables.migrations,
     compliance_tables.migrations,
@@ -54,6 +56,7 @@ def create_app(agency: Agency, demo: bool = False) -> Flask:
     attach_agency(app, agency)
     add_api(app)
     add_office(app)
+    add_field(app)
     handle_errors(app, as_json=answer_error, as_page=show_error)
 
     @app.after_request

@@ -36,7 +36,10 @@ class Judge(Protocol):
     def rule(self, record: Any, origin: Origin, released_by: str | None) -> Verdict:
         """Accept or hold. It must not write."""
 
-    def take_note(self, record: Any, verdict: Verdict) -> None:
+    def may_see(self, origin: Origin, site: str) -> bool:
+        """Whether the sender's pulls hold this site's records."""
+
+    def take_note(self, record: Any, origin: Origin, verdict: Verdict) -> None:
         """Called in the same transaction for each record, once it is accepted."""
 
 
@@ -76,7 +79,7 @@ class Intake:
             raise DecisionError(verdict.code, verdict.message)
         released = replace(verdict, code="released", message=reason)
         journal.add_decision(self.db, stored, released, self._signed(by))
-        self._accepted(record, verdict, stored.key)
+        self._accepted(record, stored.origin, verdict, stored.key)
 
     def dismiss(self, stored: Stored, by: str, reason: str, code: str = "dismissed") -> None:
         verdict = Verdict(Status.DISMISSED, code, reason)
@@ -94,7 +97,7 @@ class Intake:
             raise DecisionError(verdict.code, verdict.message)
         self.dismiss(stored, by, reason, "corrected")
         receipt = journal.add_arrival(self.db, record, content, origin, verdict)
-        self._accepted(record, verdict, journal.key_of(record, content))
+        self._accepted(record, origin, verdict, journal.key_of(record, content))
         return receipt
 
     def _submit(self, sent: Any, origin: Origin) -> Receipt:
@@ -105,11 +108,13 @@ class Intake:
         key = journal.key_of(record, content)
         namesakes = journal.with_key(self.db, key)
         copies = [each for each in namesakes if same_content(each.content, content)]
-        # Somebody else's held copy says nothing about whether this sender may write the record.
-        for each in sorted(copies, key=lambda each: each.receipt.status is not Status.ACCEPTED):
-            if each.receipt.status is Status.ACCEPTED or each.origin.author == origin.author:
+        accepted = [each for each in copies if each.receipt.status is Status.ACCEPTED]
+        # Somebody else's copy answers only if its entry will come back in this sender's pulls.
+        for each in (*accepted, *copies):
+            shown = each in accepted and self.judge.may_see(origin, each.site or "")
+            if shown or each.origin.author == origin.author:
                 return each.receipt
-        if len(namesakes) > len(copies):
+        if accepted or len(namesakes) > len(copies):
             verdict = _ID_REUSED
         else:
             verdict = self._rule(record, content, origin, None)
@@ -118,7 +123,7 @@ class Intake:
             return _refused(record, _TOO_MANY_HELD)
         receipt = journal.add_arrival(self.db, record, content, origin, verdict)
         if not is_held:
-            self._accepted(record, verdict, key)
+            self._accepted(record, origin, verdict, key)
         return receipt
 
     def _rule(self, record: Any, content: str, origin: Origin, released_by: str | None) -> Verdict:
@@ -126,8 +131,8 @@ class Intake:
             return Verdict(Status.HELD, "invalid", problem)
         return self.judge.rule(record, origin, released_by)
 
-    def _accepted(self, record: Any, verdict: Verdict, key: str) -> None:
-        self.judge.take_note(record, verdict)
+    def _accepted(self, record: Any, origin: Origin, verdict: Verdict, key: str) -> None:
+        self.judge.take_note(record, origin, verdict)
         self.wake([key])
 
     def _judge_again(self, stored: Stored) -> bool:
@@ -139,7 +144,7 @@ class Intake:
             return False
         journal.add_decision(self.db, stored, verdict, {"at": self.now})
         if verdict.status is Status.ACCEPTED:
-            self.judge.take_note(record, verdict)
+            self.judge.take_note(record, stored.origin, verdict)
         return verdict.status is Status.ACCEPTED
 
     def _id_is_taken(self, key: str) -> bool:
@@ -158,7 +163,7 @@ class Intake:
         return {"at": self.now, "person": by}
 
 
-_ID_REUSED = Verdict(Status.HELD, "id_reused", "A different record with this id arrived first.")
+_ID_REUSED = Verdict(Status.HELD, "id_reused", "Another record with this id arrived first.")
 _TOO_MANY_HELD = Verdict(
     Status.REFUSED,
     "too_many_held",

@@ -14,6 +14,12 @@ MOST_NESTING = 20
 MOST_BYTES_PER_RECORD = 64 * 1024
 MOST_RECORDS_PER_PULL = 1000
 MOST_HELD_PER_DEVICE = 5000
+MOST_BYTES_PER_FILE = 25 * 1024 * 1024
+MOST_PIXELS = 100_000_000
+MOST_HASHES_PER_CALL = 500
+TUS_VERSION = "1.0.0"
+TUS_CHUNK_TYPE = "application/offset+octet-stream"
+OUTBOX_FORMAT = "siltwatch-outbox-1"
 # JavaScript rounds anything larger, so a tablet could not send it back unchanged.
 LARGEST_INTEGER = 2**53 - 1
 

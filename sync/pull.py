@@ -11,7 +11,7 @@ from sqlite_utils import Database
 from sync import journal
 from sync.protocol import MOST_BYTES_PER_PUSH, Receipt, Status, to_text, usable_text
 
-_CURSOR = re.compile(r"(\d{1,15})-[0-9a-f]{32}")
+_CURSOR = re.compile(r"([0-9]{1,15})-([0-9a-f]{24})-([0-9a-f]{16})")
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +32,8 @@ class Page:
     cursor: str
     more: bool
     reset: bool
+    restored: bool
+    """The reset is because the journal differs, and not only the caller's view of it."""
 
     def as_json_text(self) -> str:
         rest = {
@@ -39,6 +41,7 @@ class Page:
             "cursor": self.cursor,
             "more": self.more,
             "reset": self.reset,
+            "restored": self.restored,
         }
         return f'{{"records":[{",".join(self.records)}],{to_text(rest)[1:]}'
 
@@ -46,7 +49,9 @@ class Page:
 def pull(db: Database, view: View, cursor: str | None, limit: int) -> Page:
     """Call it inside one read transaction, so that the page and its cursor agree."""
     found = _CURSOR.fullmatch(cursor or "")
-    fits = found is not None and cursor == _cursor(db, view, int(found[1]))
+    same_journal = found is not None and found[2] == _journal_mark(db, int(found[1]))
+    view_mark = _view_mark(view)
+    fits = found is not None and same_journal and found[3] == view_mark
     position = int(found[1]) if found and fits else 0
 
     records: list[str] = []
@@ -65,14 +70,24 @@ def pull(db: Database, view: View, cursor: str | None, limit: int) -> Page:
             receipts.append(Receipt(record_id, entry, Status(status), code, message))
     if not more:
         position, _ = journal.head(db)
-    return Page(records, receipts, _cursor(db, view, position), more, bool(cursor) and not fits)
+    return Page(
+        records,
+        receipts,
+        cursor=f"{position}-{_journal_mark(db, position)}-{view_mark}",
+        more=more,
+        reset=bool(cursor) and not fits,
+        restored=bool(cursor) and not same_journal,
+    )
 
 
-def _cursor(db: Database, view: View, position: int) -> str:
-    """It stops fitting when the journal up to its position, or the caller's view, differs."""
+def _journal_mark(db: Database, position: int) -> str:
+    """An entry's hash stands for the whole journal up to it."""
+    return journal.entry_at(db, position)[:24].ljust(24, "0")
+
+
+def _view_mark(view: View) -> str:
     sites = None if view.sites is None else sorted(view.sites)
-    seen = to_text([journal.entry_at(db, position), view.author, view.access, sites])
-    return f"{position}-{hashlib.sha256(seen.encode()).hexdigest()[:32]}"
+    return hashlib.sha256(to_text([view.author, view.access, sites]).encode()).hexdigest()[:16]
 
 
 def _query(view: View) -> str:

@@ -13,6 +13,7 @@ from server.base.database import from_stored, to_stored, writing
 SYNC_NOTED_EVERY = timedelta(minutes=1)
 # Below this a clock error is only the time that the request took.
 CLOCK_TOLERANCE = timedelta(seconds=60)
+WILDEST_CLOCK = timedelta(days=365 * 200)
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +22,7 @@ class Device:
     person: Person
     last_synced_at: datetime | None = None
     clock_error: timedelta = timedelta()
+    name: str = ""
 
 
 def issue_token(agency: Agency, person: Person, device_name: str) -> str:
@@ -40,17 +42,12 @@ def issue_token(agency: Agency, person: Person, device_name: str) -> str:
 
 
 def find_device(agency: Agency, token: str) -> Device | None:
-    row = agency.db.execute(
-        "SELECT id, email, accounts.name, role, last_synced_at, clock_error_seconds "
-        "FROM devices JOIN accounts USING (email) "
-        "WHERE token_hash = ? AND revoked_at IS NULL AND deactivated_at IS NULL",
-        [hash_secret(token)],
-    ).fetchone()
-    if row is None:
-        return None
-    device_id, email, name, role, synced, error = row
-    person = Person(email, name, Role(role))
-    return Device(device_id, person, from_stored(synced), timedelta(seconds=error or 0))
+    return next(iter(_devices(agency, "token_hash = ?", hash_secret(token))), None)
+
+
+def list_devices(agency: Agency, person: Person | None) -> list[Device]:
+    """The devices that can sync: one person's, or everyone's."""
+    return _devices(agency, "email = coalesce(?, email)", person.email if person else None)
 
 
 def revoke_tokens(agency: Agency, person: Person, device_id: str | None = None) -> int:
@@ -65,7 +62,7 @@ def revoke_tokens(agency: Agency, person: Person, device_id: str | None = None) 
 
 def note_clock(agency: Agency, device: Device, device_time: datetime) -> timedelta:
     """How far the device's clock is ahead."""
-    error = device_time - agency.now()
+    error = max(-WILDEST_CLOCK, min(device_time - agency.now(), WILDEST_CLOCK))
     error = timedelta(seconds=round(error.total_seconds()) if abs(error) > CLOCK_TOLERANCE else 0)
     if error != device.clock_error:
         with writing(agency.db):
@@ -83,3 +80,22 @@ def note_finished_sync(agency: Agency, device: Device) -> None:
             agency.db.execute(
                 "UPDATE devices SET last_synced_at = ? WHERE id = ?", [to_stored(now), device.id]
             )
+
+
+def _devices(agency: Agency, where: str, value: str | None) -> list[Device]:
+    rows = agency.db.execute(
+        "SELECT id, email, accounts.name, role, last_synced_at, clock_error_seconds, devices.name "
+        f"FROM devices JOIN accounts USING (email) WHERE {where} "
+        "AND revoked_at IS NULL AND deactivated_at IS NULL ORDER BY accounts.name",
+        [value],
+    )
+    return [
+        Device(
+            key,
+            Person(email, name, Role(role)),
+            from_stored(synced),
+            timedelta(seconds=error or 0),
+            label,
+        )
+        for key, email, name, role, synced, error, label in rows
+    ]

@@ -9,6 +9,10 @@ from inspections.people import Person
 from server.accounts.people import find_person
 from server.base.agency import Agency
 from server.base.database import to_stored, writing
+from server.base.errors import UserError
+
+# None of these can be mistaken for another.
+CODE_LETTERS = "23456789ABCDEFGHJKLMNPQRSTUVWXYZ"
 
 
 class Purpose(Enum):
@@ -16,6 +20,7 @@ class Purpose(Enum):
 
     SET_PASSWORD = timedelta(days=7)
     SIGN_IN = timedelta(days=14)
+    SET_UP_DEVICE = timedelta(minutes=30)
 
 
 def new_secret() -> str:
@@ -26,8 +31,8 @@ def hash_secret(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
-def issue_pass(agency: Agency, person: Person, purpose: Purpose) -> str:
-    secret, now = new_secret(), agency.now()
+def issue_pass(agency: Agency, person: Person, purpose: Purpose, secret: str | None = None) -> str:
+    secret, now = secret or new_secret(), agency.now()
     with writing(agency.db):
         agency.db.execute("DELETE FROM passes WHERE expires_at < ?", [to_stored(now)])
         agency.db.execute(
@@ -43,6 +48,23 @@ def holder_of(agency: Agency, secret: str, purpose: Purpose) -> Person | None:
         [hash_secret(secret), purpose.name, to_stored(agency.now())],
     ).fetchone()
     return find_person(agency, row[0]) if row else None
+
+
+def issue_device_code(agency: Agency, person: Person) -> str:
+    """Short enough to type, as an installed app on an iPad cannot be opened from a QR code."""
+    code = "".join(secrets.choice(CODE_LETTERS) for _ in range(12))
+    issue_pass(agency, person, Purpose.SET_UP_DEVICE, code)
+    return f"{code[:4]}-{code[4:8]}-{code[8:]}"
+
+
+def redeem_device_code(agency: Agency, typed: str) -> Person:
+    code = "".join(filter(str.isalnum, typed)).upper()
+    with writing(agency.db):
+        person = holder_of(agency, code, Purpose.SET_UP_DEVICE)
+        if person is None:
+            raise UserError("That code is wrong, used or expired. Ask for another.", "unauthorized")
+        end_pass(agency, code)
+    return person
 
 
 def end_pass(agency: Agency, secret: str) -> None:

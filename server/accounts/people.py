@@ -34,6 +34,14 @@ def find_person(agency: Agency, email: str) -> Person | None:
     return Person(row[0], row[1], Role(row[2])) if row else None
 
 
+def list_people(agency: Agency) -> list[Person]:
+    rows = agency.db.execute(
+        "SELECT email, name, role FROM accounts WHERE deactivated_at IS NULL "
+        "ORDER BY name COLLATE NOCASE"
+    )
+    return [Person(email, name, Role(role)) for email, name, role in rows]
+
+
 def require_person(agency: Agency, email: str) -> Person:
     person = find_person(agency, email)
     if person is None:

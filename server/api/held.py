@@ -8,7 +8,7 @@ from marshmallow.validate import Length, OneOf, Range
 
 from inspections.fields import not_blank
 from server.api import shapes
-from server.api.routes import Routes, caller
+from server.api.routes import Query, Routes, caller
 from server.base.web import current_agency
 from server.compliance import held
 from sync.protocol import LARGEST_INTEGER
@@ -18,7 +18,7 @@ PAGE_SIZE = 100
 routes = Routes("held", "Records that are kept, but count for nothing until decided.")
 
 
-class HeldQuery(Schema):
+class HeldQuery(Query):
     cursor = fields.Integer(load_default=0, validate=Range(0, LARGEST_INTEGER))
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from flask import Response, jsonify, request
-from marshmallow import Schema, fields, pre_load
+from marshmallow import fields
 from marshmallow.validate import OneOf, Range
 from webargs.fields import DelimitedList
 
@@ -15,7 +15,7 @@ from inspections.fields import Id
 from server.alerts import store as alerts
 from server.alerts.refresh import refresh_site
 from server.api import shapes
-from server.api.routes import Routes, caller
+from server.api.routes import Query, Routes, caller
 from server.base.database import reading
 from server.base.web import current_agency
 from server.compliance import listings
@@ -26,14 +26,10 @@ UNCHANGED = {"304": {"description": "The ETag still fits."}}
 routes = Routes("results", "What follows from the records and the rain.")
 
 
-class ListQuery(Schema):
+class ListQuery(Query):
     site = Id(metadata={"description": "One site, which is evaluated first."})
     cursor = fields.String()
     limit = fields.Integer(load_default=PAGE_SIZE, validate=Range(1, PAGE_SIZE))
-
-    @pre_load
-    def blank_means_no_filter(self, data: Any, **kwargs: Any) -> dict[str, Any]:
-        return {name: data[name] for name in data if data[name] != ""}
 
 
 class DutyQuery(ListQuery):

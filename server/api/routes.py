@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from flask import request
 from flask_smorest import Blueprint
-from marshmallow import Schema, ValidationError
+from marshmallow import Schema, ValidationError, pre_load
 
 from inspections.fields import describe
 from server.accounts.devices import Device, find_device
@@ -17,6 +17,12 @@ from sync.protocol import MOST_NESTING, nesting_exceeds
 
 View = TypeVar("View", bound=Callable[..., Any])
 _TOO_DEEP = f"JSON may be nested at most {MOST_NESTING} deep."
+
+
+class Query(Schema):
+    @pre_load
+    def blank_is_absent(self, data: Any, **kwargs: Any) -> dict[str, Any]:
+        return {name: data[name] for name in data if data[name] not in ("", [""])}
 
 
 class Routes:

@@ -6,7 +6,7 @@ from flask import Blueprint, Flask, Response, jsonify, render_template, send_fro
 from flask_smorest import Api
 
 from inspections.schemas import BODIES, Record
-from server.api import held, permits, rain, results, shapes, sync
+from server.api import devices, held, overview, permits, photos, rain, results, shapes, sync
 from server.base.errors import UserError
 from server.base.web import API_PREFIX, current_agency
 from server.compliance import sites
@@ -37,7 +37,7 @@ def add_api(app: Flask) -> None:
     api.spec.components.schema("Record", schema=Record)
     for body in dict.fromkeys(type(schema) for schema in BODIES.values()):
         api.spec.components.schema(f"{body.__name__}Body", schema=body)
-    for module in (sync, results, held, permits, rain):
+    for module in (devices, sync, photos, results, overview, held, permits, rain):
         api.register_blueprint(module.routes.blueprint)
     app.register_blueprint(pages)
 

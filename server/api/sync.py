@@ -10,7 +10,7 @@ from marshmallow.validate import Range
 from inspections.fields import Flag, Id
 from server.accounts import devices
 from server.api import shapes
-from server.api.routes import Routes, caller
+from server.api.routes import Query, Routes, caller
 from server.base.database import reading
 from server.base.errors import UserError
 from server.base.web import current_agency
@@ -38,7 +38,7 @@ class Pushed(shapes.Shape):
     receipts = shapes.many(shapes.Receipt)
 
 
-class PullQuery(Schema):
+class PullQuery(Query):
     cursor = fields.String()
     limit = fields.Integer(load_default=500, validate=Range(1, MOST_RECORDS_PER_PULL))
     site = fields.List(Id())
@@ -49,6 +49,7 @@ class Pulled(Pushed):
     cursor = shapes.text()
     more = shapes.flag()
     reset = shapes.flag("The cursor no longer fitted, so this starts from the beginning.")
+    restored = shapes.flag("The reset is for a restored database, not only a change of access.")
 
 
 @routes.add("POST", "/sync/push", body=Push, answer=Pushed)

@@ -7,7 +7,7 @@ from sqlite3 import OperationalError
 import click
 
 from server.base.errors import UserError
-from server.cli import accounts, check, demo, permits, rain, serve
+from server.cli import accounts, check, demo, outbox, permits, rain, serve
 
 
 class BadInputError(click.ClickException):
@@ -37,6 +37,7 @@ for command in (
     check.check,
     accounts.user,
     accounts.token,
+    outbox.outbox,
     *rain.COMMANDS,
     *permits.COMMANDS,
 ):

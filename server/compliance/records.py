@@ -12,7 +12,7 @@ from server.accounts.devices import Device
 from server.accounts.people import find_person
 from server.base.agency import Agency
 from server.base.database import from_stored, to_stored, writing
-from server.compliance import results, sites
+from server.compliance import photos, results, sites
 from sync import journal
 from sync.intake import Intake
 from sync.journal import Origin, Verdict
@@ -57,6 +57,11 @@ def _restate_site(agency: Agency, site: str) -> None:
         sites.save_site(agency.db, site, record.facts, rulebook)
 
 
+def _author(origin: Origin) -> Person:
+    """As they were when they sent the record."""
+    return Person(origin.author, origin.details["author_name"], Role(origin.details["role"]))
+
+
 class _Judge:
     def __init__(self, agency: Agency) -> None:
         self.agency = agency
@@ -66,7 +71,7 @@ class _Judge:
     def rule(self, record: Any, origin: Origin, released_by: str | None) -> Verdict:
         details = origin.details
         arrival = Arrival(
-            author=Person(origin.author, details["author_name"], Role(details["role"])),
+            author=_author(origin),
             received_at=datetime.fromisoformat(origin.received_at),
             clock_error=timedelta(seconds=details["clock_error_seconds"]),
             last_synced_at=from_stored(details.get("last_synced_at")),
@@ -82,8 +87,14 @@ class _Judge:
             stamp["after_the_fact"] = True
         return Verdict(Status.ACCEPTED, root=accepted.root, stamp=stamp, facts=accepted.facts)
 
-    def take_note(self, record: Mapping[str, Any], verdict: Verdict) -> None:
+    def may_see(self, origin: Origin, site: str) -> bool:
+        return _author(origin).side_on(sites.permittees_of(self.db, site)) is not None
+
+    def take_note(self, record: Mapping[str, Any], origin: Origin, verdict: Verdict) -> None:
         site = record["site"].lower()
+        if verdict.facts:
+            body = verdict.facts["body"]
+            photos.note_names(self.agency, _author(origin), record["id"].lower(), site, body)
         if record["kind"] == "site" and verdict.facts:
             rulebook = self.agency.rulebooks[verdict.facts["body"]["rulebook"]]
             sites.save_site(self.db, site, verdict.facts, rulebook)

@@ -1,11 +1,14 @@
 """Put the pages on the application."""
 
+from datetime import datetime
+
 from flask import Blueprint, Flask, Response, make_response, render_template
 from flask_bootstrap import Bootstrap5
 from flask_wtf import CSRFProtect
 
 from server.base.errors import UserError
-from server.office import alerts, permits, rain, sign_in, sites, wording
+from server.base.web import current_agency
+from server.office import alerts, permits, rain, sign_in, sites, tablets, wording
 
 office = Blueprint(
     "office",
@@ -14,7 +17,7 @@ office = Blueprint(
     static_folder="static",
     static_url_path="/static",
 )
-for module in (sign_in, alerts, sites, permits, rain):
+for module in (sign_in, alerts, sites, permits, rain, tablets):
     office.register_blueprint(module.pages)
 
 
@@ -26,6 +29,7 @@ def add_office(app: Flask) -> None:
     Bootstrap5(app)
     CSRFProtect(app)
     app.jinja_env.filters.update(wording.FILTERS)
+    app.jinja_env.filters["local"] = _in_local_time
     app.jinja_env.globals["signed_in"] = sign_in.signed_in
     app.register_blueprint(office)
 
@@ -33,6 +37,14 @@ def add_office(app: Flask) -> None:
 @office.before_request
 def guard() -> Response | None:
     return sign_in.guard()
+
+
+def _in_local_time(moment: datetime | str) -> str:
+    """For times that belong to no one site. One agency's villages share a time zone."""
+    calendar = list(current_agency().rulebooks.values())[-1].calendar
+    return wording.when(
+        calendar.iso(datetime.fromisoformat(moment) if isinstance(moment, str) else moment)
+    )
 
 
 def show_error(error: UserError) -> Response:

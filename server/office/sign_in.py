@@ -46,6 +46,12 @@ def viewer() -> Person:
     return person
 
 
+def supervisor() -> Person:
+    if not viewer().is_supervisor:
+        raise UserError("Only a supervisor can do that.", "forbidden")
+    return viewer()
+
+
 def guard() -> Response | None:
     """Every page needs a sign-in unless it is listed as open, and every form its CSRF token."""
     if request.endpoint not in OPEN_TO_ALL and signed_in() is None:

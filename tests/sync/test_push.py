@@ -148,3 +148,17 @@ def test_every_entry_is_chained_to_the_one_before(village):
         assert row["entry"] == journal.chain_hash(previous, row["note"], row["content"])
         previous = row["entry"]
     assert journal.head(village.agency.db) == (4, previous)
+
+
+def test_a_copy_of_a_record_that_the_sender_cannot_see_still_gets_an_entry_back(village):
+    sent = village.inspector.write(inspection(village.site()))
+    assert village.foreman.verdicts(sent) == ["accepted"]
+    (receipt,) = village.stranger.push(sent)
+    assert village.stranger.pull(cursor="", limit="", site="")["receipts"] == [receipt]
+
+
+def test_a_clock_in_the_year_one_is_only_an_error_to_note(village):
+    site = village.site()
+    village.foreman.pull()
+    (receipt,) = village.foreman.push(inspection(site), device_time="0001-01-01T00:00:00Z")
+    assert receipt["status"] == "accepted"

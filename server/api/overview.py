@@ -1,0 +1,129 @@
+"""What a tablet needs beside the records: what is outstanding at each site, and the checklists."""
+
+from dataclasses import asdict
+from typing import Any
+
+from flask import Response, jsonify
+from marshmallow import fields
+
+from inspections.fields import Id
+from server.alerts.outstanding import outstanding_duties
+from server.alerts.refresh import refresh_site
+from server.api import shapes
+from server.api.routes import Query, Routes, caller
+from server.base.agency import Agency
+from server.base.database import to_stored
+from server.base.web import current_agency
+from server.compliance import photos, rain, sites
+from server.compliance.sites import SiteRow
+from weather.readings import to_inches
+
+PAGE_SIZE = 100
+
+routes = Routes("overview", "What a device shows beside the records.")
+
+
+class SiteQuery(Query):
+    cursor = Id(load_default="")
+
+
+class LastRain(shapes.Shape):
+    source = shapes.text(null=True)
+    last_day_inches = fields.Float(required=True)
+    last_rain_at = shapes.text("Within the past week.", null=True)
+    known_until = shapes.text(null=True)
+    silent = shapes.flag("There is no usable rain data. It is not the same as dry.")
+
+
+class ReusedPhoto(shapes.Shape):
+    record = shapes.text("The root of the record that uses it again.")
+    sha256 = shapes.text()
+
+
+class SiteOverview(shapes.Shape):
+    id = shapes.text()
+    name = shapes.text()
+    error = shapes.text("Why its duties cannot be worked out.", null=True)
+    rain = fields.Nested(LastRain, required=True)
+    duties = shapes.many(shapes.Duty)
+    reused_photos = shapes.many(ReusedPhoto)
+
+
+class SiteOverviews(shapes.Paged):
+    sites = shapes.many(SiteOverview)
+
+
+class ChecklistItem(shapes.Shape):
+    item = shapes.text()
+    label = shapes.text()
+    citation = shapes.text()
+    paperwork = shapes.flag()
+
+
+class RulebookOverview(shapes.Shape):
+    id = shapes.text()
+    name = shapes.text()
+    timezone = shapes.text()
+    checklist = shapes.many(ChecklistItem)
+
+
+class RulebookOverviews(shapes.Shape):
+    rulebooks = shapes.many(RulebookOverview)
+
+
+@routes.add("GET", "/sites", query=SiteQuery, answer=SiteOverviews)
+def list_sites(query: dict[str, Any]) -> Response:
+    """Each of the caller's sites, evaluated first, with its rain and its outstanding duties"""
+    agency, person = current_agency(), caller().person
+    ids = sorted(
+        site.id for site in sites.list_sites(agency.db, person) if site.id > query["cursor"]
+    )
+    page, more = ids[:PAGE_SIZE], len(ids) > PAGE_SIZE
+    for site in page:
+        refresh_site(agency, site)
+    duties = outstanding_duties(agency.db, page)
+    overviews = []
+    for site in page:
+        on_village_side = person.is_staff and person.email not in sites.permittees_of(
+            agency.db, site
+        )
+        reused = sorted(photos.reused_on(agency, site)) if on_village_side else []
+        row = sites.require_site(agency.db, person, site)
+        overviews.append(
+            {
+                "id": site,
+                "name": row.name,
+                "error": row.error,
+                "rain": _rain(agency, row),
+                "duties": duties[site],
+                "reused_photos": [{"record": root, "sha256": sha256} for root, sha256 in reused],
+            }
+        )
+    return jsonify(sites=overviews, more=more, cursor=page[-1] if more else None)
+
+
+@routes.add("GET", "/rulebooks", answer=RulebookOverviews)
+def list_rulebooks() -> Response:
+    """The rulebooks, with their inspection checklists"""
+    return jsonify(
+        rulebooks=[
+            {
+                "id": name,
+                "name": rulebook.name,
+                "timezone": rulebook.calendar.zone.key,
+                "checklist": [asdict(item) for item in rulebook.checklist],
+            }
+            for name, rulebook in sorted(current_agency().rulebooks.items())
+        ]
+    )
+
+
+def _rain(agency: Agency, site: SiteRow) -> dict[str, Any]:
+    status = rain.rain_status(agency, site)
+    return {
+        "source": status.source,
+        "last_day_inches": to_inches(status.last_day),
+        "last_rain_at": to_stored(status.last_rain_at) if status.last_rain_at else None,
+        "known_until": to_stored(status.known_until) if status.known_until else None,
+        "silent": status.silent,
+    }

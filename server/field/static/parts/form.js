@@ -1,0 +1,124 @@
+// A form whose draft is stored at every change, and whose Save tells the truth.
+
+import { read, write } from "../store/database.js";
+import { saveRecords } from "../store/outbox.js";
+import { syncNow } from "../sync/runner.js";
+import { button, el, fill, go, heading, notice, toast } from "./dom.js";
+import { field } from "./inputs.js";
+import { localText, sayAgo, stampOf } from "./times.js";
+
+const STALE_DRAFT = 3600 * 1000;
+
+export class Incomplete extends Error {}
+
+/**
+ * `fields(form)` gives the inputs, which keep their values in `form.values`.
+ * `build(values, make)` gives the records, and may throw Incomplete.
+ */
+export async function recordForm(
+  context,
+  { title, initial = {}, fields, build, save = "Save", back, amends = false, timed = true },
+) {
+  const { person, site, path } = context;
+  const key = [person.owner, path];
+  const draft = await read((db) => db.get("drafts", key));
+  const values = draft?.values ?? initial;
+  // A visit that is written up later still happened when it did.
+  if (draft && !amends && !values.when && Date.now() - draft.at > STALE_DRAFT) {
+    values.when = localText(new Date(draft.at));
+  }
+  const problem = el("div", { role: "alert" });
+  const submit = el("button.button.primary.wide", {}, save);
+  const leave = () => go(back ?? (site ? `site/${site.id}` : ""));
+  let saving = false;
+
+  const form = {
+    person,
+    values,
+    busy: new Set(),
+    changed() {
+      const row = {
+        owner: person.owner,
+        name: path,
+        title,
+        site: site?.name,
+        values,
+        at: Date.now(),
+      };
+      if (!saving) {
+        write((db) => db.put("drafts", row)).catch((error) =>
+          report("This draft is not being kept.", error),
+        );
+      }
+    },
+  };
+
+  function report(lead, error) {
+    const text = error instanceof Incomplete ? error.message : `${lead} ${error.message}`;
+    fill(problem, notice("bad", text));
+  }
+
+  async function onsubmit(event) {
+    event.preventDefault();
+    if (saving) {
+      return;
+    }
+    saving = submit.disabled = true;
+    try {
+      await Promise.all(form.busy);
+      await saveRecords(person.owner, build(values, maker(site, values)), path);
+    } catch (error) {
+      saving = submit.disabled = false;
+      report("NOT saved.", error);
+      problem.scrollIntoView({ block: "center" });
+      return;
+    }
+    toast("Saved on this tablet.");
+    syncNow();
+    leave();
+  }
+
+  async function discard() {
+    if (confirm("Throw this draft away?")) {
+      saving = true;
+      await write((db) => db.remove("drafts", key));
+      leave();
+    }
+  }
+
+  const when = field(
+    form,
+    values,
+    "when",
+    amends ? "The right time, if it was wrong" : "When, if not just now",
+    { type: "datetime-local" },
+  );
+  return el(
+    "form",
+    { onsubmit },
+    heading(title, site),
+    draft &&
+      notice(
+        "info",
+        `This is your draft from ${sayAgo(draft.at)}.`,
+        button("Throw it away", discard),
+      ),
+    fields(form),
+    timed && el("details", { open: Boolean(values.when) }, el("summary", {}, "Set the time"), when),
+    problem,
+    submit,
+  );
+}
+
+/** Ids are made at Save, so one draft that is open in two tabs gives two whole records. */
+function maker(site, values) {
+  const now = new Date();
+  const moment = values.when ? new Date(values.when) : now;
+  if (moment > now) {
+    throw new Incomplete("That time has not come yet.");
+  }
+  return (kind, body) => {
+    const id = crypto.randomUUID();
+    return { id, kind, site: site?.id ?? id, at: stampOf(moment), written_at: stampOf(now), body };
+  };
+}

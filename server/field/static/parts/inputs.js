@@ -1,0 +1,85 @@
+// Large inputs, each bound to one key of an object in a form's draft.
+
+import { el } from "./dom.js";
+
+let made = 0;
+
+export function field(form, target, key, label, { lines, suggestions, ...attributes } = {}) {
+  made += 1;
+  const list = suggestions && `suggestions-${made}`;
+  const input = el(lines ? "textarea" : "input", {
+    ...{ rows: lines, list, maxlength: lines ? 4000 : 200, value: target[key], ...attributes },
+    oninput() {
+      target[key] = input.value;
+      form.changed();
+    },
+  });
+  const options = suggestions?.map((value) => el("option", { value }));
+  return [
+    el("label.field", {}, el("span", {}, label), input),
+    list && el("datalist", { id: list }, options),
+  ];
+}
+
+/** `options` maps each value to its words. */
+export function choice(form, target, key, legend, options, { required = true, hint, after } = {}) {
+  made += 1;
+  const name = `choice-${made}`;
+  const inputs = Object.entries(options).map(([value, words]) => {
+    const onchange = () => {
+      target[key] = value;
+      after?.();
+      form.changed();
+    };
+    const input = el("input", {
+      type: "radio",
+      name,
+      value,
+      required,
+      checked: target[key] === value,
+      onchange,
+    });
+    return el("label.option", { "data-value": value }, input, el("span", {}, words));
+  });
+  const caption = el("legend", {}, legend, hint && el("small", {}, ` ${hint}`));
+  return el("fieldset", {}, caption, el("div.options", {}, inputs));
+}
+
+export const yesOrNo = (form, target, key, legend, details) =>
+  choice(form, target, key, legend, { yes: "Yes", no: "No" }, details);
+
+export function tick(form, target, key, label, after) {
+  const input = el("input", {
+    type: "checkbox",
+    checked: Boolean(target[key]),
+    onchange() {
+      target[key] = input.checked;
+      after?.();
+      form.changed();
+    },
+  });
+  return el("label.tick", {}, input, el("span", {}, label));
+}
+
+export const text = (value) => value?.trim() || undefined;
+export const some = (list) => (list?.length ? list : undefined);
+export const inches = { type: "number", step: "0.01", min: "0", max: "50", inputmode: "decimal" };
+
+export function toldOnSite(form, site) {
+  return site.side === "village" && tick(form, form.values, "told", "I told the permittee on site");
+}
+
+export function locate() {
+  return new Promise((resolve, reject) => {
+    const found = ({ coords }) =>
+      resolve({
+        latitude: coords.latitude,
+        longitude: coords.longitude,
+        accuracy_m: Math.round(coords.accuracy),
+      });
+    navigator.geolocation.getCurrentPosition(found, reject, {
+      enableHighAccuracy: true,
+      timeout: 30_000,
+    });
+  });
+}

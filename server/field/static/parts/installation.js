@@ -1,0 +1,40 @@
+// The service worker, updates, and asking the browser to keep our storage.
+
+export const installation = {
+  installed: matchMedia("(display-mode: standalone)").matches || navigator.standalone === true,
+  prompt: null,
+  update: null,
+  failed: false,
+};
+
+export async function install(changed) {
+  addEventListener("beforeinstallprompt", (event) => {
+    installation.prompt = () => event.prompt();
+    changed();
+  });
+  navigator.storage?.persist?.();
+
+  const workers = navigator.serviceWorker;
+  const registration = await workers
+    ?.register("/field/worker.js")
+    .catch(() => workers.getRegistration());
+  const look = () => {
+    installation.failed =
+      !registration?.active && !registration?.installing && !registration?.waiting;
+    installation.update = registration?.waiting && workers.controller ? takeOver : null;
+    changed();
+  };
+  // An update waits to be asked for, so that it never reloads a form under somebody's hands.
+  const takeOver = () => {
+    workers.oncontrollerchange = () => location.reload();
+    registration.waiting.postMessage("take over");
+  };
+  const watch = () => registration?.installing?.addEventListener("statechange", look);
+  registration?.addEventListener("updatefound", watch);
+  watch();
+  look();
+  document.addEventListener(
+    "visibilitychange",
+    () => document.hidden || registration?.update().catch(() => {}),
+  );
+}

@@ -1,0 +1,84 @@
+// Taking photos, and showing them.
+
+import { keepFile, typeOf } from "../store/files.js";
+import { bytesOf } from "../sync/photos.js";
+import { button, download, el, fill, notice } from "./dom.js";
+
+export function photoPicker(form, target, key, label = "Add a photo", { documents = false } = {}) {
+  const shown = el("div.photos");
+  const problem = el("div", { role: "alert" });
+
+  function show() {
+    const pictures = (target[key] ?? []).map((sha256) => {
+      const remove = () => {
+        target[key] = target[key].filter((each) => each !== sha256);
+        form.changed();
+        show();
+      };
+      return el("figure", {}, picture(form.person, sha256), button("Remove", remove));
+    });
+    fill(shown, pictures);
+  }
+
+  async function keep(files) {
+    fill(problem);
+    for (const file of files) {
+      try {
+        const sha256 = await keepFile(file, { shrink: !documents });
+        target[key] = [...new Set([...(target[key] ?? []), sha256])];
+        form.changed();
+      } catch (error) {
+        fill(
+          problem,
+          notice("bad", `The ${documents ? "file" : "photo"} was NOT kept. ${error.message}`),
+        );
+      }
+    }
+    show();
+  }
+
+  const input = el("input", {
+    type: "file",
+    multiple: true,
+    accept: documents ? "application/pdf,image/*" : "image/*",
+    async onchange() {
+      const work = keep([...input.files]);
+      form.busy.add(work);
+      await work;
+      form.busy.delete(work);
+      input.value = "";
+    },
+  });
+  show();
+  return el("div.picker", {}, el("label.button.file", {}, label, input), problem, shown);
+}
+
+export function picture(person, sha256) {
+  const box = el("div.picture", {}, "Loading…");
+  const say = (words) => fill(box, words);
+  bytesOf(person, sha256, { preview: true })
+    .then((bytes) => {
+      if (!bytes) {
+        return say("No preview");
+      }
+      const src = URL.createObjectURL(new Blob([bytes], { type: typeOf(bytes) }));
+      const onerror = () =>
+        say(typeOf(bytes) === "application/pdf" ? "PDF" : "Kept, with no preview");
+      return say(el("img", { src, alt: "Photo", onerror, onload: () => URL.revokeObjectURL(src) }));
+    })
+    .catch(() => say("Not on this tablet"));
+  return box;
+}
+
+export function openButton(person, sha256, label) {
+  const control = button(label, async () => {
+    const bytes = await bytesOf(person, sha256).catch(() => null);
+    if (!bytes) {
+      control.textContent = `${label}: not on this tablet yet`;
+      return;
+    }
+    const type = typeOf(bytes) ?? "application/octet-stream";
+    download(new Blob([bytes], { type }), `${sha256.slice(0, 12)}.${type.split("/")[1]}`);
+  });
+  return control;
+}

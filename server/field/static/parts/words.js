@@ -1,0 +1,74 @@
+// The words shown for the API's values.
+
+export const CONDITIONS = {
+  ok: "OK",
+  needs_repair: "Needs repair",
+  failed: "Failed",
+  missing: "Missing",
+  not_applicable: "N/A",
+};
+
+export const METHODS = {
+  swept: "Swept",
+  shoveled: "Shoveled",
+  scraped: "Scraped",
+  vacuumed: "Vacuumed",
+  flushed: "Flushed with water",
+};
+
+export const WORK_EVENTS = {
+  work_started: "Work started",
+  work_paused: "Work paused",
+  work_resumed: "Work resumed",
+};
+
+export const WEATHER = {
+  dry: "Dry",
+  raining: "Raining",
+  after_rain: "After rain",
+  snow: "Snow or frozen",
+};
+
+export const PHASES = [
+  "Clearing",
+  "Rough grading",
+  "Utilities",
+  "Building",
+  "Paving",
+  "Final grading",
+  "Landscaping",
+];
+
+/** Each with its Wisconsin DNR technical standard, where it has one. */
+export const CONTROLS = {
+  silt_fence: ["Silt fence", "1056"],
+  tracking_pad: ["Trackout control", "1057"],
+  inlet_protection: ["Inlet protection", "1060"],
+  ditch_check: ["Ditch check", "1062"],
+  sediment_trap: ["Sediment trap", "1063"],
+  mulch: ["Mulch", "1058"],
+  seeding: ["Seeding", "1059"],
+  erosion_mat: ["Erosion mat on a slope", "1052"],
+  channel_erosion_mat: ["Erosion mat in a channel", "1053"],
+  other: ["Something else"],
+};
+
+export const GROUNDS = {
+  no_runoff: "No runoff",
+  site_gauge_lower: "Our gauge read less",
+  unsafe: "Unsafe to go",
+  frozen_ground: "Frozen ground",
+  other: "Something else",
+};
+
+const KINDS = {
+  site: "Site details",
+  trackout: "Mud on the road",
+  cleanup: "Road cleaned",
+  bmp: "Control added",
+};
+
+export function titleOf({ kind, body }) {
+  const words = KINDS[kind] ?? String(kind === "event" ? body.type : kind).replaceAll("_", " ");
+  return words.charAt(0).toUpperCase() + words.slice(1);
+}

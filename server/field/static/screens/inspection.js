@@ -1,0 +1,230 @@
+// The inspection. No condition is filled in for the inspector.
+
+import { button, el, fill } from "../parts/dom.js";
+import { Incomplete, recordForm } from "../parts/form.js";
+import {
+  choice,
+  field,
+  inches,
+  locate,
+  some,
+  text,
+  tick,
+  toldOnSite,
+  yesOrNo,
+} from "../parts/inputs.js";
+import { photoPicker } from "../parts/photos.js";
+import { stampOf } from "../parts/times.js";
+import { CONDITIONS, PHASES, WEATHER } from "../parts/words.js";
+import { isFault } from "../store/model.js";
+import { gaugeReading, sinceField } from "./gauge.js";
+
+const ROAD = { clean: "Clean", mud: "Mud on the road" };
+
+function subjectsOf(site) {
+  const controls = site.controls.map(({ root, record: { body } }) => ({
+    key: root,
+    label: body.label,
+    hint: body.standard && `DNR ${body.standard}`,
+    names: { item: body.type, bmp: root },
+  }));
+  const checklist = site.checklist.map(({ item, label, paperwork }) => ({
+    key: item,
+    label,
+    paperwork,
+    names: { item },
+  }));
+  const open = new Set(site.faults.filter((fault) => !fault.fixedBy).map((fault) => fault.key));
+  return [...controls, ...checklist].map((subject) => ({
+    ...subject,
+    awaitsRepair: open.has(subject.key),
+  }));
+}
+
+export function inspect(context) {
+  const { site } = context;
+  const subjects = subjectsOf(site);
+  const phase = site.of("inspection").findLast((entry) => entry.record.body.phase)?.record
+    .body.phase;
+  return recordForm(context, {
+    title: "Inspection",
+    initial: { phase, checks: {} },
+    save: "Save the inspection",
+    fields: (form) => fields(form, site, subjects),
+    build: (values, make) => build(values, make, site, subjects),
+  });
+}
+
+function fields(form, site, subjects) {
+  const { values } = form;
+  const checklist = el("div");
+  const drawChecklist = () =>
+    fill(
+      checklist,
+      subjects.map((subject) => checkRow(form, site, subject)),
+      el("div.card.check", {}, choice(form, values, "road", "The road", ROAD)),
+    );
+  // A control that awaits repair is left out: "OK" would close its repair, so it takes its own tap.
+  const restAreOk = () => {
+    for (const { key } of subjects.filter(
+      (each) => !each.awaitsRepair && !values.checks[each.key].condition,
+    )) {
+      Object.assign(values.checks[key], { condition: "ok", inBulk: true });
+    }
+    values.road ??= "clean";
+    form.changed();
+    drawChecklist();
+    closing.scrollIntoView({ block: "center" });
+  };
+  const closing = el(
+    "section.card",
+    {},
+    field(form, values, "findings", "Findings", { lines: 2 }),
+    photoPicker(form, values, "photos"),
+    el(
+      "details",
+      { open: Boolean(values.inches) },
+      el("summary", {}, "Rain gauge"),
+      field(form, values, "inches", "Inches in the gauge", inches),
+      sinceField(form, site),
+    ),
+    toldOnSite(form, site),
+    locationLine(values),
+    field(form, values, "name", "Type your name to attest that this is what you found", {
+      required: true,
+      autocomplete: "off",
+    }),
+  );
+  drawChecklist();
+  return [
+    el(
+      "section.card",
+      {},
+      field(form, values, "phase", "Phase of construction", {
+        suggestions: PHASES,
+        required: true,
+      }),
+      choice(form, values, "weather", "Weather", WEATHER),
+      yesOrNo(form, values, "active", "Is work going on?"),
+    ),
+    el("h2", {}, "Controls and checklist"),
+    checklist,
+    el("div.sticky", {}, button("All the rest are OK", restAreOk, ".wide")),
+    closing,
+  ];
+}
+
+function checkRow(form, site, { key, label, hint, paperwork, awaitsRepair }) {
+  const check = (form.values.checks[key] ??= {});
+  const fault = el("div");
+  const notes = el(
+    "details",
+    {},
+    el("summary", {}, "Note or photo"),
+    field(form, check, "note", `Note on ${label}`, { lines: 2 }),
+    photoPicker(form, check, "photos"),
+  );
+  const draw = () => {
+    const needsRepair = isFault(check) && !paperwork;
+    notes.open ||= isFault(check) || Boolean(check.note || some(check.photos));
+    fill(
+      fault,
+      needsRepair &&
+        tick(
+          form,
+          check,
+          "fixed",
+          site.side === "village" ? "Fixed on the spot by the site's crew" : "Fixed on the spot",
+          draw,
+        ),
+      needsRepair &&
+        check.fixed &&
+        photoPicker(form, check, "fixedPhotos", "Add a photo of the fix"),
+      needsRepair &&
+        !check.fixed &&
+        site.side === "village" &&
+        field(form, check, "due", "Repair by, if not within 24 hours", { type: "datetime-local" }),
+    );
+  };
+  const chosen = () => {
+    check.inBulk = undefined;
+    draw();
+  };
+  draw();
+  const conditions = choice(form, check, "condition", label, CONDITIONS, {
+    hint: awaitsRepair ? "awaits repair" : hint,
+    after: chosen,
+  });
+  return el("div.card.check", {}, conditions, notes, fault);
+}
+
+function locationLine(values) {
+  const line = el(
+    "p.quiet",
+    {},
+    values.location ? "Your location is noted." : "Finding your location…",
+  );
+  if (!values.location) {
+    locate()
+      .then((location) => {
+        values.location = location;
+        line.textContent = "Your location is noted.";
+      })
+      .catch(() => fill(line, "No location is noted."));
+  }
+  return line;
+}
+
+function build(values, make, site, subjects) {
+  if (!text(values.name) || !text(values.phase)) {
+    throw new Incomplete("Give the phase, and type your name.");
+  }
+  const filled = subjects.map((subject) => ({ ...subject, ...values.checks[subject.key] }));
+  const faults = filled.filter(isFault);
+  const summary = faults.map(
+    (each) => `${each.label}: ${CONDITIONS[each.condition].toLowerCase()}.`,
+  );
+  const mud = values.road === "mud";
+  const told = site.side === "village" ? Boolean(values.told) : undefined;
+  const inspection = make("inspection", {
+    phase: text(values.phase),
+    findings:
+      text(values.findings) ??
+      ([...summary, ...(mud ? ["Mud on the road."] : [])].join(" ") || "No faults found."),
+    weather: WEATHER[values.weather],
+    work_active: values.active === "yes",
+    checks: filled.map((each) => ({
+      ...each.names,
+      condition: each.condition,
+      note: text(each.note),
+      photos: some(each.photos),
+      in_bulk: each.inBulk,
+      due_at: isFault(each) && each.due && !each.fixed ? stampOf(new Date(each.due)) : undefined,
+    })),
+    rest_ok: filled.some((each) => each.inBulk),
+    photos: some(values.photos),
+    location: values.location,
+    told_on_site: told,
+    attested_by: text(values.name),
+  });
+  const repairs = faults
+    .filter((each) => each.fixed && !each.paperwork)
+    .map((each) =>
+      make("repair", {
+        ...each.names,
+        description: "Fixed on the spot.",
+        before_photos: some(each.photos),
+        photos: some(each.fixedPhotos),
+        on_behalf_of:
+          site.side === "village" ? { side: "permittee", name: "The site's crew" } : undefined,
+      }),
+    );
+  return [
+    inspection,
+    ...repairs,
+    ...(mud
+      ? [make("trackout", { crew_on_site: values.active === "yes", told_on_site: told })]
+      : []),
+    ...(values.inches ? [gaugeReading(values, make, site)] : []),
+  ];
+}

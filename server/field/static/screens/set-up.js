@@ -1,0 +1,121 @@
+// Signing in on this tablet, and switching between the people who share it.
+
+import { button, count, el, fill, go, heading, link, notice } from "../parts/dom.js";
+import { field } from "../parts/inputs.js";
+import { standingOf } from "../store/outbox.js";
+import { listPeople, notePerson, signIn, switchTo, wasSetUpBefore } from "../store/people.js";
+import { call, callJson } from "../sync/remote.js";
+import { syncNow } from "../sync/runner.js";
+import { installAdvice } from "./warnings.js";
+
+const WIPED =
+  "This tablet's storage has been cleared. Work that had synced is safe on the server, and comes back " +
+  "when you sign in. Work that had not synced is gone, and must be entered again.";
+
+function deviceName() {
+  const isIpad = /iPad|Macintosh/.test(navigator.userAgent) && navigator.maxTouchPoints > 1;
+  return isIpad ? "iPad" : (navigator.userAgent.match(/iPhone|Android|Windows/)?.[0] ?? "Browser");
+}
+
+function proofForm(inputs, action, proof) {
+  const problem = el("div", { role: "alert" });
+  const submit = el("button.button.primary.wide", {}, action);
+  async function onsubmit(event) {
+    event.preventDefault();
+    submit.disabled = true;
+    try {
+      await signIn(
+        await callJson(null, "/devices", { ...proof, name: deviceName() }, ({ token }) => token),
+      );
+      syncNow();
+      go("");
+    } catch (error) {
+      submit.disabled = false;
+      fill(problem, notice("bad", error.message));
+    }
+  }
+  return el("form.card", { onsubmit }, inputs, problem, submit);
+}
+
+export async function setUp({ person, detail }) {
+  const wiped = wasSetUpBefore() && (await listPeople()).length === 0;
+  const unsaved = { changed() {} };
+  const login = {};
+  const once = { code: detail };
+  const byPassword = proofForm(
+    [
+      field(unsaved, login, "email", "E-mail", {
+        type: "email",
+        autocomplete: "username",
+        required: true,
+      }),
+      field(unsaved, login, "password", "Password", {
+        type: "password",
+        autocomplete: "current-password",
+        required: true,
+      }),
+    ],
+    "Sign in",
+    login,
+  );
+  const byCode = proofForm(
+    field(unsaved, once, "code", "One-time code from the office", {
+      autocapitalize: "characters",
+      autocomplete: "off",
+      required: true,
+    }),
+    "Use the code",
+    once,
+  );
+  return [
+    person ? heading("Sign in") : el("h1", {}, "Set up this tablet"),
+    wiped && notice("bad", WIPED),
+    installAdvice(),
+    el("div.cards", {}, detail ? [byCode, byPassword] : [byPassword, byCode]),
+  ];
+}
+
+export async function people({ person: current }) {
+  const cards = (await listPeople()).map(async (person) => {
+    const { waiting, photosWaiting } = await standingOf(person.owner);
+    const unsent = waiting.length + photosWaiting.length;
+    const use = async () => {
+      await switchTo(person.owner);
+      go("");
+    };
+    let actions = button(`Switch to ${person.name}`, use, ".primary");
+    if (!person.token) {
+      actions = link("set-up", "Sign in");
+    } else if (person.owner === current.owner) {
+      actions = button("Sign out", () => signOut(person, unsent));
+    }
+    const state = `${person.token ? "" : "Signed out. "}${count(unsent, "item")} waiting to be sent.`;
+    return el(
+      "article.card",
+      {},
+      el("h2", {}, person.name),
+      el("p", {}, `${person.owner}, ${person.role}`),
+      el("p.quiet", {}, state),
+      actions,
+    );
+  });
+  return [
+    heading("Who is using this tablet?"),
+    el("div.cards", {}, await Promise.all(cards)),
+    link("set-up", "Add a person", ".wide"),
+  ];
+}
+
+async function signOut(person, unsent) {
+  if (
+    confirm(
+      unsent
+        ? `${count(unsent, "item")} will wait here until you sign in again. Sign out?`
+        : "Sign out?",
+    )
+  ) {
+    await call(person.token, "DELETE", "/devices/current").catch(() => {});
+    await notePerson(person.owner, { token: null });
+    go("set-up");
+  }
+}

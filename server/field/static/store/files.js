@@ -1,0 +1,85 @@
+// Photos and documents. They are kept as bytes: Safari can lose the content of a stored Blob.
+
+import { read, write } from "./database.js";
+
+const LONGEST_SIDE = 2000;
+const MOST_BYTES = 25 * 1024 * 1024;
+// Copies of the server's files carry this as their owner, and make way when storage is full.
+const DOWNLOAD = "download";
+
+export async function sha256Of(bytes) {
+  const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", bytes));
+  return Array.from(digest, (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+/** From the bytes, since an iPad can hand over HEIC under a name that ends in .jpg. */
+export function typeOf(bytes) {
+  const head = String.fromCharCode(...new Uint8Array(bytes.slice(0, 12)));
+  const marks = [
+    [/^\xff\xd8\xff/, "image/jpeg"],
+    [/^\x89PNG/, "image/png"],
+    [/^RIFF....WEBP/s, "image/webp"],
+    [/^....ftyp(hei[cxms]|hevc|m(if|sf)1)/s, "image/heic"],
+    [/^%PDF-/, "application/pdf"],
+  ];
+  return marks.find(([mark]) => mark.test(head))?.[1];
+}
+
+async function shrunk(bytes) {
+  const picture = await createImageBitmap(new Blob([bytes])).catch(() => null);
+  if (!picture) {
+    return bytes;
+  }
+  const scale = Math.min(1, LONGEST_SIDE / Math.max(picture.width, picture.height));
+  if (scale === 1 && ["image/jpeg", "image/png"].includes(typeOf(bytes))) {
+    return bytes;
+  }
+  const canvas = document.createElement("canvas");
+  canvas.width = Math.round(picture.width * scale);
+  canvas.height = Math.round(picture.height * scale);
+  const pen = canvas.getContext("2d");
+  pen.fillStyle = "white";
+  pen.fillRect(0, 0, canvas.width, canvas.height);
+  pen.imageSmoothingQuality = "high";
+  pen.drawImage(picture, 0, 0, canvas.width, canvas.height);
+  picture.close();
+  const blob = await new Promise((resolve) => canvas.toBlob(resolve, "image/jpeg", 0.85));
+  return blob ? blob.arrayBuffer() : bytes;
+}
+
+/** Gives the hash once the bytes have been stored and read back whole. */
+export async function keepFile(file, { shrink }) {
+  const original = await file.arrayBuffer();
+  const bytes = shrink ? await shrunk(original) : original;
+  if (!typeOf(bytes)) {
+    throw new Error("That file is neither a photo nor a PDF.");
+  }
+  if (bytes.byteLength > MOST_BYTES) {
+    throw new Error("A file may be at most 25 MB.");
+  }
+  const name = await sha256Of(bytes);
+  await write((db) => db.put("files", { name, bytes }));
+  if (!(await intactFile(name))) {
+    throw new Error("It could not be read back from this tablet's storage.");
+  }
+  return name;
+}
+
+export async function storedBytes(name) {
+  return (await read((db) => db.get("files", name)))?.bytes;
+}
+
+export async function intactFile(sha256) {
+  const bytes = await storedBytes(sha256);
+  return bytes && (await sha256Of(bytes)) === sha256 ? bytes : null;
+}
+
+export function keepDownload(name, bytes) {
+  return write(async (db) => {
+    if (!(await db.get("files", name))) {
+      db.put("files", { name, bytes, owner: DOWNLOAD });
+    }
+  });
+}
+
+export const dropDownloads = () => write((db) => db.clear("files", DOWNLOAD));

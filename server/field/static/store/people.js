@@ -1,0 +1,40 @@
+// The people who share this tablet, and which of them is using it.
+
+import { change, read, write } from "./database.js";
+import { queueEverythingAgain } from "./outbox.js";
+
+export const listPeople = () => read((db) => db.all("people"));
+
+// Each tab keeps its own person, so a switch in one cannot change the author of a form in another.
+let chosen = null;
+
+export async function currentPerson() {
+  const people = (await listPeople()).filter((each) => each.token);
+  const latest = people.sort((one, other) => other.turn - one.turn)[0];
+  const person = people.find((each) => each.owner === chosen) ?? latest;
+  chosen = person?.owner;
+  return person;
+}
+
+export async function switchTo(owner) {
+  chosen = owner;
+  const turn = Math.max(0, ...(await listPeople()).map((each) => each.turn)) + 1;
+  await notePerson(owner, { turn });
+}
+
+export const notePerson = (owner, changes) => write((db) => change(db, "people", owner, changes));
+
+/** The server may have been restored since the last sign-in, so everything is sent again. */
+export async function signIn({ email, name, role, token }) {
+  await write(async (db) => {
+    const known = (await db.get("people", email)) ?? { owner: email, cursor: "", turn: 0 };
+    db.put("people", { ...known, name, role, token });
+    await queueEverythingAgain(db, email);
+  });
+  await switchTo(email);
+}
+
+/** The server's cookie outlasts a browser's wipe of the app's own storage. */
+export function wasSetUpBefore() {
+  return document.cookie.split("; ").includes("siltwatch_set_up=1");
+}

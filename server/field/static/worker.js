@@ -1,0 +1,47 @@
+// The service worker. The server puts FILES, each file's name and SHA-256, above this line.
+
+async function sha256(bytes) {
+  const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", bytes));
+  return Array.from(digest, (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+async function cacheName() {
+  return `siltwatch-${await sha256(new TextEncoder().encode(JSON.stringify(FILES)))}`;
+}
+
+// One cut or altered file fails the whole install, and the version in use stays as it is.
+async function install() {
+  const cache = await caches.open(await cacheName());
+  for (const [name, expected] of Object.entries(FILES)) {
+    const response = await fetch(name, { cache: "no-store" });
+    if ((await sha256(await response.clone().arrayBuffer())) !== expected) {
+      throw new Error(`${name} did not arrive whole`);
+    }
+    await cache.put(name, response);
+  }
+}
+
+async function activate() {
+  const current = await cacheName();
+  for (const name of await caches.keys()) {
+    if (name.startsWith("siltwatch-") && name !== current) {
+      await caches.delete(name);
+    }
+  }
+  await clients.claim();
+}
+
+async function answer(request, name) {
+  const cache = await caches.open(await cacheName());
+  return (await cache.match(name)) ?? fetch(request);
+}
+
+addEventListener("install", (event) => event.waitUntil(install()));
+addEventListener("activate", (event) => event.waitUntil(activate()));
+addEventListener("message", () => skipWaiting());
+addEventListener("fetch", (event) => {
+  const name = new URL(event.request.url).pathname.replace(/^\/field\//, "") || "index.html";
+  if (event.request.method === "GET" && Object.hasOwn(FILES, name)) {
+    event.respondWith(answer(event.request, name));
+  }
+});

@@ -1,0 +1,84 @@
+"""What a file is, told from its bytes and never from its name, and its upright preview."""
+
+import io
+import re
+import struct
+import warnings
+from pathlib import Path
+
+from PIL import Image, ImageOps
+
+from sync.protocol import MOST_PIXELS
+
+PREVIEW_SIDE = 1200
+# Only JPEG can be decoded small. Any other image takes up to four bytes a pixel.
+MOST_PIXELS_DECODED = 25_000_000
+FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "TIFF", "BMP")
+BRANDS = {
+    **dict.fromkeys((b"heic", b"heix", b"hevc", b"heim", b"heis", b"mif1", b"msf1"), "image/heic"),
+    b"avif": "image/avif",
+}
+EXTENSIONS = {"image/jpeg": "jpg", "application/pdf": "pdf"}
+
+# The limit is checked here, with a message for the user.
+warnings.simplefilter("ignore", Image.DecompressionBombWarning)
+
+
+class FileRefusedError(Exception):
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+
+
+def media_type_of(path: Path) -> str:
+    """Raises FileRefusedError for anything but an image within the limit, or a PDF."""
+    with path.open("rb") as file:
+        head = file.read(65_536)
+    if head.lstrip().startswith(b"%PDF-"):
+        return "application/pdf"
+    if head[4:8] == b"ftyp" and head[8:12] in BRANDS:
+        sizes = (struct.unpack(">II", size) for size in re.findall(rb"ispe\0{4}(.{8})", head, re.S))
+        media_type, pixels = BRANDS[head[8:12]], max((w * h for w, h in sizes), default=0)
+    else:
+        media_type, pixels = _measure(path)
+    if pixels > MOST_PIXELS:
+        raise FileRefusedError(
+            "too_large", f"A photo may have at most {MOST_PIXELS // 10**6} megapixels."
+        )
+    return media_type
+
+
+def file_name(sha256: str, media_type: str) -> str:
+    return f"{sha256[:12]}.{EXTENSIONS.get(media_type, media_type.partition('/')[2])}"
+
+
+def make_preview(path: Path) -> bytes | None:
+    """A JPEG turned upright. None where the original cannot be decoded, as with HEIC or a PDF."""
+    try:
+        with Image.open(path, formats=FORMATS) as image:
+            image.draft("RGB", (PREVIEW_SIDE, PREVIEW_SIDE))
+            if image.width * image.height > MOST_PIXELS_DECODED:
+                return None
+            image.thumbnail((PREVIEW_SIDE, PREVIEW_SIDE))
+            upright = ImageOps.exif_transpose(image).convert("RGBA")
+    except (OSError, ValueError, SyntaxError, struct.error, Image.DecompressionBombError):
+        return None
+    on_white = Image.new("RGB", upright.size, "white")
+    on_white.paste(upright, mask=upright)
+    preview = io.BytesIO()
+    on_white.save(preview, "JPEG", quality=82)
+    return preview.getvalue()
+
+
+def _measure(path: Path) -> tuple[str, int]:
+    try:
+        with Image.open(path, formats=FORMATS) as image:
+            # Phones write JPEG files with a second picture inside, which Pillow calls MPO.
+            name = "jpeg" if image.format == "MPO" else str(image.format).lower()
+            return f"image/{name}", image.width * image.height
+    except Image.DecompressionBombError:
+        return "", MOST_PIXELS + 1
+    except (OSError, ValueError, SyntaxError, struct.error):
+        raise FileRefusedError(
+            "unsupported_file", "The file is neither an image nor a PDF."
+        ) from None
