@@ -100,7 +100,7 @@ class Storage:
                 refused = receipt.status is Status.REFUSED
                 self._run(
                     "UPDATE written SET place = :place, entry = :entry, message = :message "
- "WHERE key = :key",
+                    "WHERE key = :key",
                     place="aside" if refused else "outbox",
                     entry=receipt.entry,
                     message=receipt.message,
@@ -138,8 +138,10 @@ class Storage:
             self._run("UPDATE photos SET place = 'outbox' WHERE owner = :owner")
 
     def pulled(self, vanished: bool) -> list[dict[str, Any]]:
-        query = "SELECT content FROM pulled "
- "WHERE owner = :owner AND vanished = :vanished ORDER BY rowid"
+        query = (
+            "SELECT content FROM pulled "
+            "WHERE owner = :owner AND vanished = :vanished ORDER BY rowid"
+        )
         return [json.loads(content) for (content,) in self._run(query, vanished=vanished)]
 
     def add_photo(self, sha256: str, data: bytes) -> None:
