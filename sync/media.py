@@ -3,7 +3,6 @@
 import io
 import re
 import struct
-import warnings
 from pathlib import Path
 
 from PIL import Image, ImageOps
@@ -20,8 +19,8 @@ BRANDS = {
 }
 EXTENSIONS = {"image/jpeg": "jpg", "application/pdf": "pdf"}
 
-# The limit is checked here, with a message for the user.
-warnings.simplefilter("ignore", Image.DecompressionBombWarning)
+# Pillow would warn from 89 megapixels. Our own limit is checked before anything is decoded.
+Image.MAX_IMAGE_PIXELS = 2 * MOST_PIXELS
 
 
 class FileRefusedError(Exception):

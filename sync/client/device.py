@@ -99,7 +99,7 @@ class Device:
         return self._storage.pulled(vanished=False)
 
     def vanished(self) -> list[dict[str, Any]]:
-        """Records that the server had before a restore, and has not got back."""
+        """Records that the server showed before a restore, and has not shown since."""
         return self._storage.pulled(vanished=True)
 
     def standing(self) -> Standing:

@@ -125,6 +125,9 @@ class Storage:
                     for each in page.records
                 ],
             )
+            for receipt in page.receipts:
+                query = "DELETE FROM pulled WHERE owner = :owner AND id = :id AND vanished"
+                self._run(query, id=receipt.id)
             self._run("UPDATE owners SET cursor = :cursor WHERE id = :owner", cursor=page.cursor)
             self._run(
                 "UPDATE written SET place = 'delivered', once_delivered = 1 "

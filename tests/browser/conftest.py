@@ -5,6 +5,9 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import sync_playwright
 
+from tests.support.live import LiveVillage
+from tests.support.tablet import Tablet
+
 # Chromium would otherwise call its maker's services as it starts.
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 NAMES = ("chromium", "chromium-browser", "google-chrome")
@@ -56,3 +59,22 @@ def accessible():
         assert [(each["id"], each["nodes"][0]["html"]) for each in serious] == []
 
     return check
+
+
+@pytest.fixture
+def live(tmp_path):
+    with LiveVillage(tmp_path / "live") as opened:
+        yield opened
+
+
+@pytest.fixture
+def site(live):
+    return live.working_site()
+
+
+@pytest.fixture
+def tablet(page, live, site):
+    """The foreman's, set up and synced."""
+    set_up = Tablet(page, live.address)
+    set_up.set_up(live, live.foreman)
+    return set_up

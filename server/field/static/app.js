@@ -13,6 +13,7 @@ import { cleanup, control, mud, repair, waiver, work } from "./screens/short-for
 import { site } from "./screens/site.js";
 import { sync } from "./screens/sync.js";
 import { today } from "./screens/today.js";
+import { StorageError } from "./store/database.js";
 import { loadSites } from "./store/model.js";
 import { currentPerson } from "./store/people.js";
 import { onChange, startSyncing } from "./sync/runner.js";
@@ -97,7 +98,9 @@ async function draw() {
     if (path !== shown.path) {
       fill(main, heading("This screen cannot be shown"), notice("bad", error.message));
     }
-    reportError(error);
+    if (!(error instanceof StorageError)) {
+      reportError(error);
+    }
   }
 }
 

@@ -51,7 +51,9 @@ export function rainLine({ results, zone }) {
     const since = rain.known_until ? ` since ${sayWhen(rain.known_until, zone)}` : "";
     return [failure, el("p.warning", {}, `No rain data${since}. Check your own gauge.`)];
   }
-  const depth = rain.last_day_inches ? `, ${rain.last_day_inches.toFixed(2)} in over 24 hours` : "";
+  const depth = rain.last_day_inches
+    ? `, ${rain.last_day_inches.toFixed(2)} inches in the past day`
+    : "";
   const words = rain.last_rain_at
     ? `Last rain: ${sayWhen(rain.last_rain_at, zone)}${depth}.`
     : `No rain was measured in the week to ${sayWhen(rain.known_until, zone)}.`;

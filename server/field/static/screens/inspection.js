@@ -107,9 +107,13 @@ function fields(form, site, subjects) {
       choice(form, values, "weather", "Weather", WEATHER),
       yesOrNo(form, values, "active", "Is work going on?"),
     ),
-    el("h2", {}, "Controls and checklist"),
-    checklist,
-    el("div.sticky", {}, button("All the rest are OK", restAreOk, ".wide")),
+    el(
+      "section",
+      {},
+      el("h2", {}, "Controls and checklist"),
+      checklist,
+      el("div.sticky", {}, button("All the rest are OK", restAreOk, ".wide")),
+    ),
     closing,
   ];
 }

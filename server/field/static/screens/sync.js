@@ -3,20 +3,16 @@
 import { button, count, download, el, heading, notice } from "../parts/dom.js";
 import { sayAgo, sayWhen } from "../parts/times.js";
 import { titleOf } from "../parts/words.js";
-import { read, write } from "../store/database.js";
+import { write } from "../store/database.js";
 import { queueEverythingAgain } from "../store/outbox.js";
 import { outboxFiles, recoveryFile } from "../sync/export.js";
 import { progressOf, syncNow } from "../sync/runner.js";
 import { warnings } from "./warnings.js";
 
-export async function sync(context) {
-  const { person, sites, standing } = context;
+export function sync(context) {
+  const { person, sites, standing, vanished } = context;
   const { waiting, held, aside, photosWaiting, photosAside } = standing;
   const { problem } = progressOf(person);
-  const pulled = await read((db) => db.all("pulled", person.owner));
-  const vanished = pulled
-    .filter((row) => row.vanished)
-    .sort((one, other) => one.order - other.order);
   const unsent = waiting.length + aside.length + photosWaiting.length + photosAside.length;
   const today = new Date().toISOString().slice(0, 10);
 
@@ -58,6 +54,13 @@ export async function sync(context) {
       `siltwatch-recovered-${today}.json`,
     );
 
+  async function forgetVanished() {
+    if (confirm("Remove these copies from this tablet?")) {
+      await write((db) => vanished.forEach((row) => db.remove("pulled", [row.owner, row.id])));
+      syncNow();
+    }
+  }
+
   return [
     heading("Sync"),
     el(
@@ -67,7 +70,7 @@ export async function sync(context) {
         ? `The last whole sync finished ${sayAgo(person.syncedAt)}.`
         : "No sync has finished yet.",
     ),
-    warnings(context),
+    warnings({ ...context, vanished: [] }),
     problem && !problem.signIn && notice("bad", `The last try failed. ${problem.message}`),
     button("Sync now", syncNow, ".primary.wide"),
     section(
@@ -91,9 +94,10 @@ export async function sync(context) {
     vanished.length &&
       section(
         "Missing from the server",
-        `The server was restored, and lacks ${count(vanished.length, "record")} that it had. Give this file to a supervisor.`,
+        `The server was restored, and no longer shows ${count(vanished.length, "record")}. Give this file to a supervisor.`,
         [],
         button("Save the missing records", saveVanished),
+        button("A supervisor has them", forgetVanished),
       ),
     unsent &&
       section(

@@ -6,7 +6,7 @@ import { syncStatus } from "../sync/status.js";
 
 const CLOCK_TOLERANCE = 5 * 60_000;
 
-export function warnings({ person, standing }) {
+export function warnings({ person, standing, vanished }) {
   const minutesOut = Math.round(Math.abs(person.clockError) / 60_000);
   return [
     syncStatus(person, standing).needsSignIn &&
@@ -19,6 +19,12 @@ export function warnings({ person, standing }) {
       notice(
         "bad",
         `This tablet's clock is ${minutesOut} minutes out. Set it right: your records carry its time.`,
+      ),
+    vanished.length > 0 &&
+      notice(
+        "bad",
+        "The server was restored, and this tablet holds records that it may lack.",
+        link("sync", "See them"),
       ),
     installation.update &&
       notice("info", "A new version is ready.", button("Update", installation.update)),

@@ -15,7 +15,9 @@ export async function loadSites(person) {
     Promise.all([db.all("pulled", owner), db.get("overviews", owner)]),
   );
   const standing = await standingOf(owner);
-  const copy = pulled.filter((row) => !row.vanished).sort((one, other) => one.order - other.order);
+  pulled.sort((one, other) => one.order - other.order);
+  const copy = pulled.filter((row) => !row.vanished);
+  const vanished = pulled.filter((row) => row.vanished);
   const entries = new Map(copy.map((row) => [row.id, { record: row.record, counts: true }]));
   for (const row of standing.written) {
     addOwn(entries, row, person, overview);
@@ -27,7 +29,7 @@ export async function loadSites(person) {
     bySite.get(id).push(entry);
   }
   const sites = [...bySite].map(([id, list]) => siteOf(id, list, person, overview));
-  return { sites: sites.filter(Boolean), overview, standing };
+  return { sites: sites.filter(Boolean), overview, standing, vanished };
 }
 
 function addOwn(entries, row, person, overview) {

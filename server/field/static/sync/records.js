@@ -92,7 +92,10 @@ async function notePage(db, owner, page) {
     db.put("pulled", { owner, id: record.id, record, order });
     db.put("seen", { owner, entry: record.entry, status: "accepted", message: null });
   }
-  for (const { entry, status, message } of page.receipts) {
+  for (const { id, entry, status, message } of page.receipts) {
+    if (id && (await db.get("pulled", [owner, id]))?.vanished) {
+      db.remove("pulled", [owner, id]);
+    }
     db.put("seen", { owner, entry, status, message });
   }
   await change(db, "people", owner, { cursor: page.cursor, order });

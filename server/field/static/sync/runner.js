@@ -59,7 +59,9 @@ async function runWhileWanted() {
 }
 
 async function syncEveryone() {
-  for (const person of (await listPeople()).filter((each) => each.token)) {
+  // Storage that cannot be read is reported by the screen, which needs it too.
+  const people = await listPeople().catch(() => []);
+  for (const person of people.filter((each) => each.token)) {
     try {
       await syncPerson(person);
       problems.delete(person.owner);

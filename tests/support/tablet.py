@@ -1,0 +1,94 @@
+"""A person's hands on the tablet app."""
+
+import re
+
+from playwright.sync_api import expect
+
+from server.accounts.passes import issue_device_code
+
+WAIT = 20_000
+expect.set_options(timeout=WAIT)
+
+
+class Tablet:
+    def __init__(self, page, address):
+        self.page = page
+        self.address = address
+        self.taps = 0
+        page.on("dialog", lambda dialog: dialog.accept())
+
+    def open(self, path=""):
+        self.page.goto(f"{self.address}/field/#/{path}")
+
+    def set_up(self, village, caller):
+        self.open(f"set-up/{issue_device_code(village.agency, caller.person)}")
+        self.tap("Use the code")
+        expect(self.page.locator(".who")).to_have_text(caller.person.name)
+        self.shows_status("Synced")
+        self.page.evaluate("navigator.serviceWorker.ready")
+
+    def tap(self, name, within=None):
+        within = within or self.page
+        roles = [within.get_by_role(role, name=name, exact=True) for role in ("link", "button")]
+        roles[0].or_(roles[1]).first.click()
+        self.taps += 1
+
+    def choose(self, group, option):
+        self.page.get_by_role("group", name=group).first.get_by_label(option, exact=True).check()
+        self.taps += 1
+
+    def type(self, label, text):
+        self.page.get_by_label(label).first.fill(text)
+        self.taps += 1
+
+    def attach(self, data, label="Add a photo", name="photo.jpg", kept=True):
+        picker = self.page.locator(".picker").filter(has_text=label).filter(visible=True).last
+        before = picker.locator("figure").count()
+        picker.locator("input").set_input_files(
+            {"name": name, "mimeType": "image/jpeg", "buffer": data}
+        )
+        if kept:
+            expect(picker.locator("figure")).to_have_count(before + 1)
+
+    def fill_in_inspection(self, site=None, findings=None):
+        if site:
+            self.open(f"site/{site['id']}/inspect")
+        phase = self.page.get_by_label("Phase of construction")
+        if not phase.input_value():
+            self.type("Phase of construction", "Rough grading")
+        self.choose("Weather", "Dry")
+        self.choose("Is work going on?", "Yes")
+        self.tap("All the rest are OK")
+        if findings:
+            self.type("Findings", findings)
+        self.type("Type your name", "Test Name")
+
+    def save(self):
+        self.page.get_by_role("button", name=re.compile("^Save")).click()
+        self.taps += 1
+        expect(self.page.locator("form")).to_have_count(0)
+
+    def inspect(self, site, findings=None, photo=None):
+        self.fill_in_inspection(site, findings)
+        if photo:
+            self.attach(photo)
+        self.save()
+
+    def sync(self):
+        """Runs one whole sync, as the Sync now button does, and waits for its end."""
+        self.page.evaluate("async () => (await import('/field/sync/runner.js')).syncNow()")
+
+    def shows_status(self, text):
+        expect(self.page.locator("#status")).to_have_text(text)
+
+    def shows(self, text):
+        expect(self.page.locator("main")).to_contain_text(text)
+
+    def rows(self, store):
+        return self.page.evaluate(
+            """async (store) => {
+                const { read } = await import("/field/store/database.js");
+                return (await read((db) => db.all(store))).map(({ bytes, ...row }) => row);
+            }""",
+            store,
+        )

@@ -1,0 +1,9 @@
+import pytest
+
+from tests.support.live import LiveVillage
+
+
+@pytest.fixture
+def live(tmp_path):
+    with LiveVillage(tmp_path / "live") as opened:
+        yield opened
