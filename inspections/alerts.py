@@ -1,8 +1,12 @@
 """When an alert changes state. A duty has at most one alert, raised when its deadline passes."""
 
+from datetime import datetime, timedelta
 from enum import StrEnum
 
 from inspections.duties import Duty, Status
+
+SILENT_AFTER = timedelta(hours=6)
+TIME_TO_CATCH_UP = timedelta(minutes=15)
 
 
 class AlertState(StrEnum):
@@ -26,3 +30,14 @@ def next_state(current: AlertState | None, duty: Duty | None) -> AlertState | No
     if status is Status.WAIVED and current is not AlertState.WITHDRAWN:
         return AlertState.RESOLVED
     return AlertState.WITHDRAWN
+
+
+def is_silent(known_until: datetime | None, now: datetime) -> bool:
+    return known_until is None or now - known_until >= SILENT_AFTER
+
+
+def silence_needs_an_alert(
+    just_asked: bool, watched_for: timedelta, running_for: timedelta
+) -> bool:
+    """A new site, or a server that has just started, has had no chance to get its rain yet."""
+    return just_asked or (watched_for >= SILENT_AFTER and running_for >= TIME_TO_CATCH_UP)

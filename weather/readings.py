@@ -23,6 +23,10 @@ def to_inches(depth: Depth) -> float:
     return round(depth / NANOMETRES["in"], 4)
 
 
+def to_hundredths(depth: Depth) -> Depth:
+    return round(depth / HUNDREDTH) * HUNDREDTH
+
+
 def say_inches(depth: Depth) -> str:
     """Two decimals, or more where two would round 0.496 up to a threshold."""
     whole, _, fraction = f"{to_inches(depth):.4f}".partition(".")

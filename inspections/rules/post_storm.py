@@ -29,7 +29,7 @@ def weigh_storms(case: Case, sources: Sequence[Source]) -> list[SiteStorm]:
             for moment in (storm.reached_at, storm.ended_at)
         )
 
-    return site_storms(case, sources, owed)
+    return site_storms(case, sources, owed, lambda storm: _due_at(case, storm))
 
 
 def post_storm_duties(
@@ -48,7 +48,16 @@ def post_storm_duties(
         duty = _duty(case, duty_id, each, visits, openings)
         if any(period.start <= storm.ended_at and period.keeps(duty.due_at) for period in periods):
             duties.append(duty)
+    # A storm that is left only as a possible one no longer carries the duty that it raised.
+    doubted = {duty for index, duty in kept_ids.items() if storms[index].possible}
+    vanished += [old for old in known if old.duty in doubted]
     return duties + [_withdrawn(case, old) for old in vanished if old.listed]
+
+
+def _due_at(case: Case, storm: Storm) -> datetime:
+    rule = case.rulebook.rules.post_storm_inspection
+    clock_starts = storm.ended_at if rule.clock_from == "ended" else storm.reached_at
+    return case.calendar.add_hours(clock_starts, rule.hours)
 
 
 def _new_id(case: Case, storm: Storm, known: Sequence[KnownStorm]) -> str:
@@ -64,7 +73,7 @@ def _duty(
 ) -> Duty:
     rule, storm = case.rulebook.rules.post_storm_inspection, found.storm
     from_end = rule.clock_from == "ended"
-    due_at = case.calendar.add_hours(storm.ended_at if from_end else storm.reached_at, rule.hours)
+    due_at = _due_at(case, storm)
     counts_from = storm.settled_at if from_end else storm.reached_at
 
     later = next((visit for visit in visits if visit.until >= counts_from), None)

@@ -1,13 +1,14 @@
 """Which storms count when a site has several sources, and which known duty each one is."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
+from inspections.calendars import say_hours
 from inspections.case import Case
 from inspections.duties import StormFigures
 from inspections.facts import GaugeReading
-from weather.readings import without_overlap
+from weather.readings import without_overlap, without_struck
 from weather.storms import Source, Storm, find_storms
 
 SITE_GAUGE = "The site's own gauge"
@@ -19,8 +20,12 @@ class SiteStorm:
     storm: Storm
     counts: bool
     """The site owed inspections then, and no earlier source had raised a duty for this rain."""
-    possible: bool
-    """It raises a duty only once a supervisor confirms it."""
+    doubt: str | None = None
+    """Why it raises a duty only once a supervisor confirms it."""
+
+    @property
+    def possible(self) -> bool:
+        return self.doubt is not None
 
     @property
     def raises_duty(self) -> bool:
@@ -28,10 +33,10 @@ class SiteStorm:
 
     @property
     def figures(self) -> StormFigures:
-        storm = self.storm
-        return StormFigures(
-            self.source.label, storm.started_at, storm.reached_at, storm.ended_at, storm.depth
-        )
+        storm, label = self.storm, self.source.label
+        if storm.filled_from:
+            label += f" (its gaps filled from {' and '.join(storm.filled_from)})"
+        return StormFigures(label, storm.started_at, storm.reached_at, storm.ended_at, storm.depth)
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,22 +50,25 @@ class KnownStorm:
 
 
 def site_storms(
-    case: Case, sources: Sequence[Source], owed: Callable[[Storm], bool]
+    case: Case,
+    sources: Sequence[Source],
+    owed: Callable[[Storm], bool],
+    due_at: Callable[[Storm], datetime],
 ) -> list[SiteStorm]:
     """A later source's storm near one that already raised a duty is only evidence."""
     gap = case.rulebook.storm.gap
     confirmations = [event.reached_at for event in case.events("storm_confirmed")]
     found: list[SiteStorm] = []
-    for source in [*sources, _own_gauge(case)]:
+    for source in _with_entered_readings(case, sources):
         earlier = [each.storm for each in found if each.raises_duty]
         for storm in source.storms:
             counts = owed(storm) and not any(_near(storm, other, gap) for other in earlier)
-            doubtful = storm.reaching.length > case.rulebook.longest_certain_reading
             confirmed = any(
                 moment is not None and storm.started_at < moment <= storm.ended_at + gap
                 for moment in confirmations
             )
-            found.append(SiteStorm(source, storm, counts, doubtful and not confirmed))
+            doubt = None if confirmed else _doubt(case, source, storm, due_at(storm))
+            found.append(SiteStorm(source, storm, counts, doubt))
     return sorted(found, key=lambda each: each.storm.reached_at)
 
 
@@ -89,10 +97,27 @@ def match_known(
     return kept, [old for old in known if old.duty not in taken]
 
 
-def _own_gauge(case: Case) -> Source:
-    readings = (each.reading for each in case.all(GaugeReading))
-    read_so_far = without_overlap(reading for reading in readings if reading.end <= case.now)
-    return Source(SITE_GAUGE, find_storms(read_so_far, case.rulebook.storm))
+def _doubt(case: Case, source: Source, storm: Storm, due_at: datetime) -> str | None:
+    longest = case.rulebook.longest_certain_reading
+    if storm.reaching.length > longest:
+        return f"One reading covers over {say_hours(longest)}, so it may be several showers."
+    known_at = source.first_known.get(storm.reached_at)
+    if known_at and known_at > due_at:
+        return f"It was first known at {case.calendar.say(known_at)}, after its own deadline."
+    return None
+
+
+def _with_entered_readings(case: Case, sources: Sequence[Source]) -> list[Source]:
+    """Readings entered as records come last, unless the site's order holds a place for them."""
+    if not any(source.by_hand for source in sources):
+        sources = [*sources, Source(SITE_GAUGE, (), by_hand=True)]
+    return [_own_gauge(case, source) if source.by_hand else source for source in sources]
+
+
+def _own_gauge(case: Case, place: Source) -> Source:
+    entered = without_struck((each.reading for each in case.all(GaugeReading)), place.struck)
+    standing = (each for each in entered if each.depth is not None and each.end <= case.now)
+    return replace(place, storms=find_storms(without_overlap(standing), case.rulebook.storm))
 
 
 def _near(one: Storm, other: Storm | StormFigures, gap: timedelta) -> bool:

@@ -39,6 +39,23 @@ def create_alerts(db: Database) -> None:
     db.execute("CREATE INDEX alert_changes_by_alert ON alert_changes (alert)")
 
 
+@migrations()
+def create_rain_notices(db: Database) -> None:
+    db.execute("""
+        CREATE TABLE rain_notices (
+            id TEXT PRIMARY KEY, site TEXT NOT NULL REFERENCES sites,
+            kind TEXT NOT NULL CHECK (kind IN ('no_rain_data', 'rain_expected')),
+            state TEXT NOT NULL CHECK (state IN ('active', 'acknowledged', 'resolved')),
+            explanation TEXT NOT NULL, depth INTEGER, since TEXT, until TEXT,
+            raised_at TEXT NOT NULL, resolved_at TEXT, acknowledged_by TEXT
+        ) STRICT""")
+    db.execute(
+        "CREATE UNIQUE INDEX standing_rain_notices ON rain_notices (kind, site) "
+        "WHERE state != 'resolved'"
+    )
+    db.execute("CREATE INDEX rain_notices_by_site ON rain_notices (site, kind, raised_at)")
+
+
 def follow_duties(db: Database, site: str, duties: Sequence[Duty], now: datetime) -> None:
     """Bring a site's alerts in line with its duties, in the transaction that stores those."""
     rows = db.execute("SELECT duty, id, state FROM alerts WHERE site = ?", [site])

@@ -1,5 +1,6 @@
 """siltwatch.toml."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -13,6 +14,7 @@ from inspections.fields import STATION, Amount, Pattern, describe
 from inspections.rulebook_file import Building
 from server.base.errors import UserError
 
+CONTACT = re.compile(r"[!-~][ -~]{2,200}")
 FEEDS = ("iem", "radar", "nws")
 FIRST_FILE = """\
 # Siltwatch's settings. Restart the server after a change. docs/operations.md lists them all.
@@ -22,6 +24,7 @@ FIRST_FILE = """\
 
 # [weather]
 # feeds = []   # calls nothing outside
+# contact = "clerk@example.org"   # the National Weather Service asks callers for one
 """
 
 
@@ -35,6 +38,7 @@ class WeatherSettings:
     feeds: tuple[str, ...] = FEEDS
     iem_url: str = "https://mesonet.agron.iastate.edu"
     nws_url: str = "https://api.weather.gov"
+    contact: str | None = None
     poll_minutes: float = 10
     reset_minutes: Mapping[str, int] = field(default_factory=dict)
 
@@ -80,6 +84,7 @@ class _Weather(Building):
     feeds = fields.List(fields.String(validate=OneOf(FEEDS)), post_load=tuple)
     iem_url = _address()
     nws_url = _address()
+    contact = Pattern(CONTACT, "an e-mail or web address in plain ASCII")
     poll_minutes = Amount(validate=Range(0.02, 360))
     reset_minutes = fields.Dict(
         Pattern(STATION, "an airport's code such as KJVL"),

@@ -1,15 +1,31 @@
 """Commands for rain."""
 
-import time
+from collections import Counter
 from datetime import timedelta
+from pathlib import Path
 
 import click
 
+from server.alerts.refresh import refresh_site, refresh_stale_sites
 from server.base.agency import Agency
+from server.cli.doctor import doctor
+from server.cli.gauge_options import progress_bar, with_file_options
 from server.cli.options import with_agency
-from server.worker.loop import POLL_EVERY_SECONDS
-from server.worker.polling import poll_once
-from weather.feeds.http import FeedError
+from server.compliance import sites
+from server.imports import rain_files
+from server.imports.gauge_files import Answers
+from server.imports.tables import naming, read_file
+from server.worker.polling import FEEDS, poll_now
+from server.worker.rain_watch import RainWatch
+from weather.readings import say_inches
+
+FETCHED = {
+    "stations": "Places looked up",
+    "gauges": "Airport reports fetched",
+    "stand_in": "Airport reports fetched from NWS",
+    "radar": "Radar hours fetched",
+    "forecasts": "Forecasts fetched",
+}
 
 
 @click.group()
@@ -20,20 +36,55 @@ def rain() -> None:
 @rain.command()
 @with_agency
 def poll(agency: Agency) -> None:
-    """Fetch the airport gauges now, until every site's station has caught up."""
-    if "iem" not in agency.settings.weather.feeds:
-        click.echo('Nothing was fetched: "iem" is not among the feeds in siltwatch.toml.')
+    """Fetch from every feed now, until the sites' rain has caught up."""
+    if not agency.settings.weather.feeds:
+        click.echo("Nothing was fetched: siltwatch.toml lists no feeds.")
         return
-    started, total = agency.now(), 0
-    try:
-        count = poll_once(agency, timedelta())
-        while count is not None:
-            total += count
-            time.sleep(POLL_EVERY_SECONDS)
-            count = poll_once(agency, agency.now() - started + timedelta(seconds=2))
-    except FeedError as error:
-        raise click.ClickException(str(error)) from None
-    click.echo(f"Airport reports fetched: {total}")
+    watch = RainWatch(agency)
+    watch.weigh_sites()
+    counts: Counter[str] = Counter()
+    failures = []
+    for outcome in poll_now(agency):
+        if outcome.error:
+            failures.append(f"{FEEDS[outcome.feed][0]}: {outcome.error}")
+        else:
+            counts[outcome.feed] += outcome.count
+    refresh_stale_sites(agency)
+    watch.step()
+    for feed, count in counts.items():
+        click.echo(f"{FETCHED[feed]}: {count}")
+    if failures:
+        raise click.ClickException("\n".join(failures))
+    if not counts:
+        click.echo("Nothing was fetched: no site needs rain from these feeds.")
 
 
-COMMANDS = (rain,)
+@rain.command("import")
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--site", required=True, metavar="ID_OR_NAME", help="The site whose gauge it is.")
+@click.option("--dry-run", is_flag=True, help="Say what the file holds, and store nothing.")
+@with_file_options
+@with_agency
+def import_file(agency: Agency, file: Path, site: str, dry_run: bool, answers: Answers) -> None:
+    """Load a gauge file as a site's own rain. Rain that it repeats is not counted twice."""
+    row = sites.site_called(agency.db, site)
+    with naming(file):
+        upload = rain_files.Upload(row, file.name, read_file(file))
+        with progress_bar(file, len(upload.content)) as progress:
+            found = rain_files.load(agency, upload, answers, dry_run, progress)
+    say, totals = found.rulebook.calendar.say, found.totals
+    click.echo(
+        f"{found.format}: {len(found.readings):,} readings "
+        f"from {say(found.readings[0].start)} to {say(found.readings[-1].end)}\n"
+        f"Rain: {say_inches(totals.depth)} ({say_inches(totals.frozen)} frozen, "
+        f"{totals.unknown / timedelta(hours=1):,.0f} hours unknown)\n"
+        f"Storms: {len(found.storms)}\n"
+        f"Change to the site's total: {say_inches(found.added)}"
+    )
+    if dry_run:
+        click.echo("Nothing was stored.")
+    else:
+        refresh_site(agency, row.id)
+
+
+COMMANDS = (rain, doctor)

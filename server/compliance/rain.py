@@ -1,83 +1,107 @@
-"""A site's rain: its sources' storms, worked out once per source, and how complete they are."""
+"""A site's rain: its sources' storms, and how complete its record of the last week is."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from weakref import WeakKeyDictionary
 
+from inspections.alerts import is_silent
 from server.base.agency import Agency
+from server.compliance.gauge_storms import source_of
+from server.compliance.gauges import Gauge, Kind, gauges_of, readings_of, say_station
+from server.compliance.site_sources import Setup, setup_of
 from server.compliance.sites import SiteRow
-from weather import store
-from weather.readings import Depth, Totals, add_up
-from weather.storms import Source, Storm, StormRule, find_storms
+from weather.metar import icao_code
+from weather.readings import Depth, Reading, Totals, add_up
+from weather.storms import Source, StormRule
 
 RECENT = timedelta(days=7)
-SILENT_AFTER = timedelta(hours=6)
+DAY = timedelta(days=1)
 # The current hour has not ended, and its report can come 20 minutes after that.
 REPORTING_LAG = timedelta(hours=2)
+UNKNOWN_WEEK = Totals(0, 0, RECENT)
 
 
 @dataclass(frozen=True, slots=True)
 class RainStatus:
     source: str | None
+    """The first source in the site's order that is reporting, or else the last to have."""
     last_day: Depth
     last_rain_at: datetime | None
     """The end of the last wet reading of the past week."""
     known_until: datetime | None
     silent: bool
     """There is no usable rain data, which must never look like dry weather."""
+    week: Totals = UNKNOWN_WEEK
+    station: str | None = None
+    km: float | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class _Worked:
-    version: int
-    complete_from: datetime | None
-    storms: list[Storm]
+class Survey:
+    """The status of many sites at one moment, reading each shared gauge once."""
 
+    def __init__(self, agency: Agency) -> None:
+        self.db = agency.db
+        self.now = agency.now()
+        self._seen: dict[Gauge, RainStatus] = {}
 
-_worked: WeakKeyDictionary[Agency, dict[tuple[str, StormRule], _Worked]] = WeakKeyDictionary()
+    def status(self, setup: Setup) -> RainStatus:
+        silent = []
+        for gauge in gauges_of(self.db, setup):
+            status = self._of_gauge(gauge)
+            if status.station:
+                km = next(each.km for each in setup.stations if each.code == status.station)
+                status = replace(status, km=km)
+            if not status.silent:
+                return status
+            if status.known_until or gauge.kind is not Kind.ENTERED:
+                silent.append(status)
+        nothing = RainStatus(None, 0, None, None, True)
+        return max(silent, key=lambda each: each.known_until or self.now - RECENT, default=nothing)
 
-
-def say_station(code: str) -> str:
-    return f"The airport gauge at {'K' if len(code) == 3 else ''}{code}"
+    def _of_gauge(self, gauge: Gauge) -> RainStatus:
+        if gauge in self._seen:
+            return self._seen[gauge]
+        now = self.now
+        readings = readings_of(self.db, gauge, now - RECENT, now, now)
+        readings = [each for each in readings if each.end <= now]
+        known_until = readings[-1].end if readings else None
+        station = _reporting_station(gauge, readings, now) if gauge.kind is Kind.AIRPORT else None
+        # Hours too new to have been reported are not unknown.
+        week_end = max(now - REPORTING_LAG, known_until or now - REPORTING_LAG)
+        status = RainStatus(
+            source=say_station(station) if station else gauge.label,
+            last_day=add_up(readings, now - DAY, now).depth,
+            last_rain_at=max((each.end for each in readings if each.rain), default=None),
+            known_until=known_until,
+            silent=is_silent(known_until, now),
+            week=add_up(readings, now - RECENT, week_end),
+            station=station,
+        )
+        if gauge.stations:
+            self._seen[gauge] = status
+        return status
 
 
 def sources_of(agency: Agency, site: SiteRow, rule: StormRule, now: datetime) -> list[Source]:
-    if site.station is None:
-        return []
-    return [Source(say_station(site.station), _storms(agency, site.station, rule, now))]
-
-
-def recent_rain(agency: Agency, site: SiteRow) -> Totals:
-    """The last week at the site's station. Hours too new to have been reported are not unknown."""
-    now = agency.now()
-    readings = store.readings_between(agency.db, site.station or "", now - RECENT, now)
-    end = max([now - REPORTING_LAG, *(reading.end for reading in readings)])
-    return add_up(readings, now - RECENT, end)
+    gauges = gauges_of(agency.db, setup_of(agency.db, site.id))
+    return [source_of(agency, gauge, rule, now) for gauge in gauges]
 
 
 def rain_status(agency: Agency, site: SiteRow) -> RainStatus:
-    now = agency.now()
-    readings = store.readings_between(agency.db, site.station or "", now - RECENT, now)
-    known = [reading for reading in readings if reading.depth is not None]
-    known_until = known[-1].end if known else None
-    return RainStatus(
-        source=say_station(site.station) if site.station else None,
-        last_day=add_up(readings, now - timedelta(days=1), now).depth,
-        last_rain_at=max((reading.end for reading in readings if reading.rain), default=None),
-        known_until=known_until,
-        silent=known_until is None or now - known_until >= SILENT_AFTER,
-    )
+    return Survey(agency).status(setup_of(agency.db, site.id))
 
 
-def _storms(agency: Agency, source: str, rule: StormRule, now: datetime) -> list[Storm]:
-    cache = _worked.setdefault(agency, {})
-    version = store.version(agency.db, source)
-    worked = cache.get((source, rule))
-    if worked and worked.version == version and (worked.complete_from or now) <= now:
-        return worked.storms
-    readings = store.wet_readings(agency.db, source)
-    storms = find_storms((each for each in readings if each.end <= now), rule)
-    last_end = readings[-1].end if readings else None
-    if (last_end or now) <= now:
-        cache[source, rule] = _Worked(version, last_end, storms)
-    return storms
+def rain_statuses(agency: Agency, sites: list[SiteRow]) -> dict[str, RainStatus]:
+    survey = Survey(agency)
+    return {site.id: survey.status(setup_of(agency.db, site.id)) for site in sites}
+
+
+def recent_rain(agency: Agency, site: SiteRow) -> Totals:
+    return rain_status(agency, site).week
+
+
+def _reporting_station(gauge: Gauge, readings: list[Reading], now: datetime) -> str:
+    """The nearest that works."""
+    heard = {each.filled_from for each in readings if not is_silent(each.end, now)}
+    if None in heard:
+        return gauge.key
+    return next((code for code in gauge.stations if icao_code(code) in heard), gauge.key)

@@ -1,5 +1,52 @@
 """The tables that tie sites to their rain."""
 
-from sqlite_utils import Migrations
+from sqlite_utils import Database, Migrations
 
 migrations = Migrations("site_rain")
+
+
+@migrations()
+def create_site_rain(db: Database) -> None:
+    db.execute("""
+        CREATE TABLE places (
+            place TEXT PRIMARY KEY, located_at TEXT, stations TEXT NOT NULL DEFAULT '[]',
+            grid TEXT, cell TEXT
+        ) STRICT""")
+    db.execute("CREATE INDEX places_by_cell ON places (cell)")
+    db.execute("""
+        CREATE TABLE site_rain (
+            site TEXT PRIMARY KEY REFERENCES sites, place TEXT REFERENCES places,
+            named_station TEXT, default_station TEXT, sources TEXT NOT NULL,
+            first_seen_at TEXT, work_from TEXT, stabilized INTEGER NOT NULL DEFAULT 0,
+            weighed_revision INTEGER
+        ) STRICT""")
+    db.execute("CREATE INDEX site_rain_by_place ON site_rain (place)")
+    db.execute("""
+        CREATE TABLE site_stations (
+            site TEXT NOT NULL REFERENCES sites, rank INTEGER NOT NULL, station TEXT NOT NULL,
+            name TEXT, km REAL, PRIMARY KEY (site, rank)
+        ) STRICT, WITHOUT ROWID""")
+    db.execute("CREATE INDEX site_stations_by_station ON site_stations (station)")
+    db.execute("""
+        INSERT INTO site_rain (site, default_station, sources)
+        SELECT id, station, 'airport radar site_gauge' FROM sites""")
+    db.execute("""
+        INSERT INTO site_stations (site, rank, station)
+        SELECT id, 0, station FROM sites WHERE station IS NOT NULL""")
+    db.execute("""
+        CREATE TABLE entered_readings (
+            site TEXT NOT NULL REFERENCES sites, start TEXT NOT NULL, end TEXT NOT NULL,
+            depth INTEGER NOT NULL, frozen INTEGER NOT NULL
+        ) STRICT""")
+    db.execute("CREATE INDEX entered_readings_by_site ON entered_readings (site, end)")
+    db.execute("""
+        CREATE TABLE possible_storms (
+            site TEXT NOT NULL REFERENCES sites, id TEXT NOT NULL, reached_at TEXT NOT NULL,
+            shown TEXT NOT NULL, PRIMARY KEY (site, id)
+        ) STRICT""")
+    db.execute("""
+        CREATE TABLE rain_files (
+            id TEXT PRIMARY KEY, site TEXT NOT NULL REFERENCES sites, name TEXT NOT NULL,
+            sent_by TEXT NOT NULL, sent_at TEXT NOT NULL, imported_at TEXT, answers TEXT,
+            content BLOB NOT NULL
+        ) STRICT""")

@@ -16,6 +16,7 @@ from inspections.rulebook import Rulebook
 from server.base.agency import Agency
 from server.base.database import to_stored, writing
 from server.base.errors import UserError
+from server.compliance import site_sources
 from weather.metar import station_code
 
 _CHANGED = "UPDATE sites SET changes = changes + 1, stale_at = ''"
@@ -52,6 +53,7 @@ def save_site(db: Database, site: str, facts: Mapping[str, Any], rulebook: Ruleb
             *(tracked_from, not (facts["void"] or "exempt" in body)),
         ],
     )
+    site_sources.save_choices(db, site, body, rulebook.default_station)
     db.execute("DELETE FROM site_permittees WHERE site = ?", [site])
     db.conn.executemany(
         "INSERT OR IGNORE INTO site_permittees VALUES (?, ?)",
@@ -93,13 +95,23 @@ def list_sites(db: Database, person: Person) -> list[SiteRow]:
     return [SiteRow(*row) for row in rows if visible is None or row[0] in visible]
 
 
-def stations_wanted(db: Database) -> dict[str, datetime]:
-    """Each station that a site names, and the earliest moment that one of them is tracked from."""
-    rows = db.execute(
-        "SELECT station, min(tracked_from) FROM sites "
-        "WHERE wants_rain AND station IS NOT NULL GROUP BY station"
-    )
-    return {station: datetime.fromisoformat(since) for station, since in rows}
+def site_called(db: Database, id_or_name: str) -> SiteRow:
+    wanted = id_or_name.strip().casefold()
+    rows = db.execute(f"SELECT {_COLUMNS} FROM sites")
+    found = [SiteRow(*row) for row in rows if wanted in (row[0], row[1].strip().casefold())]
+    if not found:
+        raise UserError(f'There is no site with the id or name "{id_or_name}".', "not_found")
+    if len(found) > 1:
+        ids = ", ".join(each.id for each in found[:10])
+        raise UserError(f'{len(found)} sites are called "{id_or_name}". Give one\'s id: {ids}')
+    return found[0]
+
+
+def require_supervisor(db: Database, person: Person, site: str) -> SiteRow:
+    row = require_site(db, person, site)
+    if not person.supervises(permittees_of(db, row.id)):
+        raise UserError("Only a supervisor who is not the site's permittee may.", "forbidden")
+    return row
 
 
 def mark_changed(db: Database, site: str) -> None:
@@ -107,7 +119,13 @@ def mark_changed(db: Database, site: str) -> None:
 
 
 def mark_station_changed(db: Database, station: str) -> None:
-    db.execute(f"{_CHANGED} WHERE station = ?", [station])
+    users = "SELECT site FROM site_stations WHERE station = ?"
+    db.execute(f"{_CHANGED} WHERE id IN ({users})", [station])
+
+
+def mark_cell_changed(db: Database, cell: str) -> None:
+    users = "SELECT site FROM site_rain JOIN places USING (place) WHERE cell = ?"
+    db.execute(f"{_CHANGED} WHERE id IN ({users})", [cell])
 
 
 def mark_all_changed(db: Database) -> None:

@@ -5,7 +5,7 @@ from datetime import datetime, time, timedelta
 from typing import Any
 
 from inspections.calendars import say_clock, say_day
-from server.compliance.rain import say_station
+from server.compliance.gauges import say_station
 from weather.readings import say_inches
 
 BASES = {"ordinance": "ordinance", "state": "state rule", "policy": "village policy"}

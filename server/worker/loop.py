@@ -9,11 +9,11 @@ from collections.abc import Callable
 from server.alerts.refresh import refresh_site
 from server.base.agency import Agency
 from server.compliance import sites
-from server.worker.polling import Poller
+from server.worker.polling import pollers
+from server.worker.rain_watch import RainWatch
 
 EVALUATE_EVERY_SECONDS = 1.0
-# IEM allows one request a second.
-POLL_EVERY_SECONDS = 1.5
+WATCH_EVERY_SECONDS = 2.0
 PAUSE_AFTER_FAULT_SECONDS = 10.0
 
 log = logging.getLogger(__name__)
@@ -33,12 +33,14 @@ def run_worker(agency: Agency) -> None:
                 refresh_site(agency, site)
 
     threading.Thread(target=watch_parent, daemon=True).start()
-    feeds = (Poller(agency).step, POLL_EVERY_SECONDS, stop)
-    threading.Thread(target=_repeat, args=feeds, daemon=True).start()
+    # Each service has its own thread, so that a slow one delays neither the other nor an alert.
+    steps = [(poller.step, poller.pause) for poller in pollers(agency)]
+    for step, seconds in [*steps, (RainWatch(agency).step, WATCH_EVERY_SECONDS)]:
+        threading.Thread(target=_repeat, args=(step, seconds, stop), daemon=True).start()
     _repeat(evaluate, EVALUATE_EVERY_SECONDS, stop)
 
 
-def _repeat(step: Callable[[], None], seconds: float, stop: threading.Event) -> None:
+def _repeat(step: Callable[[], object], seconds: float, stop: threading.Event) -> None:
     while not stop.is_set():
         try:
             step()

@@ -1,61 +1,144 @@
-"""Airport gauges for the stations that sites name."""
+"""Make the feeds' calls one at a time, at each service's pace, and back off while one fails."""
 
 import logging
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from server.base.agency import Agency
 from server.base.database import writing
-from server.compliance import sites
-from weather import store
-from weather.feeds import iem
+from server.worker.feeds import Feeds, Job
+from weather import feed_store
+from weather.feeds import nws
 from weather.feeds.http import FeedError
-from weather.feeds.schedule import after_call, next_call
-from weather.metar import station_code
 
-# A storm that ends after tracking starts counts, and it can have begun two days before.
-LEAD = timedelta(days=2)
+# IEM allows one request a second from an address, to the gauges and the radar together.
+IEM_PAUSE_SECONDS = 1.1
 FIRST_RETRY = timedelta(seconds=5)
 LONGEST_RETRY = timedelta(minutes=15)
+NOT_FOUND_RETRY = timedelta(hours=1)
+CALLS_PER_PLAN = 60
+# Planning reads every site, so a plan that took long is not made again at once.
+IDLE_PER_PLANNING_SECOND = 100
+
+# Each feed's name, what it is called on pages, and the entry of `weather.feeds` that allows it.
+FEEDS = {
+    "stations": ("Nearest stations (NWS)", "nws"),
+    "gauges": ("Airport gauges (IEM)", "iem"),
+    "stand_in": ("Airport gauges (NWS, standing in)", "nws"),
+    "radar": ("Radar (IEM)", "radar"),
+    "forecasts": ("Forecasts (NWS)", "nws"),
+}
 
 log = logging.getLogger(__name__)
 
 
-def poll_once(agency: Agency, every: timedelta) -> int | None:
-    """Make the next call, if one is due, and give its number of reports. Raises FeedError."""
-    db, now, settings = agency.db, agency.now(), agency.settings.weather
-    wanted = {name: min(since, now) - LEAD for name, since in sites.stations_wanted(db).items()}
-    call = next_call(wanted, store.coverage(db), now, every)
-    if call is None or "iem" not in settings.feeds:
-        return None
-    reports = iem.fetch_reports(settings.iem_url, list(call.stations), call.start, call.end)
-    reset_minutes = {station_code(name): at for name, at in settings.reset_minutes.items()}
-    for station in call.stations:
-        own = [report for report in reports if report.station == station and report.at <= now]
-        last = max((report.at for report in own), default=None)
-        with writing(db):
-            if own and store.save_reports(db, own, now, reset_minutes.get(station)):
-                sites.mark_station_changed(db, station)
-            store.save_coverage(db, station, after_call(call, station, last, now))
-    return len(reports)
+@dataclass(slots=True)
+class Feed:
+    name: str
+    plan: Callable[[], list[Job]]
+    jobs: list[Job] = field(default_factory=list)
+    retry: timedelta = FIRST_RETRY
+    not_before: datetime | None = None
+    put_off: dict[str, datetime] = field(default_factory=dict)
+    """Subjects that failed, so that one bad station or grid holds up no other."""
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    feed: str
+    count: int = 0
+    error: FeedError | None = None
 
 
 class Poller:
-    """Polls when a call is due, and backs off while the service fails."""
+    """One service's feeds, the most urgent first."""
 
-    def __init__(self, agency: Agency) -> None:
+    def __init__(self, agency: Agency, feeds: list[Feed], pause: float) -> None:
         self.agency = agency
-        self.retry = FIRST_RETRY
+        allowed = agency.settings.weather.feeds
+        self.feeds = [feed for feed in feeds if FEEDS[feed.name][1] in allowed]
+        self.pause = pause
         self.not_before: datetime | None = None
 
-    def step(self) -> None:
-        if self.not_before and self.agency.now() < self.not_before:
-            return
+    def step(self) -> Outcome | None:
+        """Make the next call, if one is due."""
+        now = self.agency.now()
+        if self.not_before and now < self.not_before:
+            return None
+        for feed in self.feeds:
+            if job := self._next_job(feed, now):
+                return self.run(feed, job)
+        return None
+
+    def run(self, feed: Feed, job: Job) -> Outcome:
+        db = self.agency.db
         try:
-            poll_once(self.agency, timedelta(minutes=self.agency.settings.weather.poll_minutes))
+            count = job.run()
         except FeedError as error:
-            wait = max(self.retry, timedelta(seconds=error.retry_after))
-            log.warning("No rain data: %s. Trying again in %s.", error, wait)
-            self.not_before = self.agency.now() + wait
-            self.retry = min(self.retry * 2, LONGEST_RETRY)
+            self._back_off(feed, job, error)
+            return Outcome(feed.name, error=error)
+        feed.retry = FIRST_RETRY
+        with writing(db):
+            feed_store.note_answer(db, feed.name, self.agency.now())
+        return Outcome(feed.name, count)
+
+    def _next_job(self, feed: Feed, now: datetime) -> Job | None:
+        if feed.not_before and now < feed.not_before:
+            return None
+        if not feed.jobs:
+            began = time.thread_time()
+            jobs = sorted(feed.plan(), key=lambda job: job.subject in feed.put_off)
+            ready = [job for job in jobs if feed.put_off.get(job.subject, now) <= now]
+            feed.jobs = ready[:CALLS_PER_PLAN]
+            if not feed.jobs:
+                idle = int((time.thread_time() - began) * IDLE_PER_PLANNING_SECOND)
+                feed.not_before = now + timedelta(seconds=idle)
+                return None
+        feed.put_off.pop(feed.jobs[0].subject, None)
+        return feed.jobs.pop(0)
+
+    def _back_off(self, feed: Feed, job: Job, error: FeedError) -> None:
+        now = self.agency.now()
+        with writing(self.agency.db):
+            feed_store.note_failure(self.agency.db, feed.name, str(error), now)
+        wait = max(feed.retry, timedelta(seconds=error.retry_after))
+        if error.status == 404 and feed.name != "gauges":
+            feed.put_off[job.subject] = now + NOT_FOUND_RETRY
+            wait = timedelta()
         else:
-            self.retry = FIRST_RETRY
+            feed.put_off[job.subject] = feed.not_before = now + wait
+            feed.retry = min(feed.retry * 2, LONGEST_RETRY)
+        # These speak for the whole service, whichever of its feeds was called.
+        if error.retry_after or error.status == 429:
+            self.not_before = now + wait
+        log.warning("%s: %s. It will be tried again.", FEEDS[feed.name][0], error)
+
+
+def pollers(agency: Agency, asked_at: datetime | None = None) -> list[Poller]:
+    feeds = Feeds(agency, asked_at)
+    at_nws = [
+        Feed("stand_in", feeds.stand_in),
+        Feed("stations", feeds.stations),
+        Feed("forecasts", feeds.forecasts),
+    ]
+    at_iem = [Feed("gauges", feeds.gauges), Feed("radar", feeds.radar)]
+    return [Poller(agency, at_nws, nws.PAUSE_SECONDS), Poller(agency, at_iem, IEM_PAUSE_SECONDS)]
+
+
+def poll_now(agency: Agency) -> Iterator[Outcome]:
+    """Every feed in turn until it has caught up or failed."""
+    served = {
+        feed.name: (each, feed) for each in pollers(agency, agency.now()) for feed in each.feeds
+    }
+    called: set[Poller] = set()
+    for poller, feed in (served[name] for name in FEEDS if name in served):
+        while not poller.not_before and not feed.not_before:
+            jobs = [job for job in feed.plan() if job.subject not in feed.put_off]
+            if not jobs:
+                break
+            if poller in called:
+                time.sleep(poller.pause)
+            called.add(poller)
+            yield poller.run(feed, jobs[0])

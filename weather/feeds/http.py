@@ -1,53 +1,88 @@
 """A bounded GET, and the one error that every feed raises."""
 
+import json
 import time
 from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from typing import Any
 
 import requests
+from urllib3.exceptions import HTTPError
 
 CONNECT_SECONDS = 10
 READ_SECONDS = 60
-WHOLE_SECONDS = 300
+WHOLE_SECONDS = 180
 MOST_BYTES = 50_000_000
-LONGEST_RETRY_SECONDS = 3600
+MOST_JSON_BYTES = 8_000_000
+LONGEST_RETRY_SECONDS = 6 * 3600
+
+Query = Sequence[tuple[str, str]]
 
 
 class FeedError(Exception):
     """The service gave no usable answer. Nothing of it is stored."""
 
-    def __init__(self, cause: str, retry_after: int = 0) -> None:
+    def __init__(self, cause: str, retry_after: int = 0, status: int | None = None) -> None:
         super().__init__(cause)
         self.retry_after = retry_after
+        self.status = status
 
 
-def fetch_text(url: str, query: Sequence[tuple[str, str]]) -> str:
-    try:
-        with requests.get(
-            url,
-            params=query,
-            headers={"User-Agent": "siltwatch"},
-            timeout=(CONNECT_SECONDS, READ_SECONDS),
-            stream=True,
-        ) as response:
-            if response.status_code != 200:
-                raise FeedError(f"{url} answered {response.status_code}", _retry_after(response))
-            return _body(response).decode(errors="replace")
-    except requests.RequestException as error:
-        raise FeedError(f"{url} gave no whole answer ({type(error).__name__})") from error
+@dataclass(frozen=True, slots=True)
+class Service:
+    url: str
+    contact: str | None = None
+
+    def text(self, path: str, query: Query = (), most_bytes: int | None = None) -> str:
+        url = self.url.rstrip("/") + path
+        agent = f"siltwatch ({self.contact})" if self.contact else "siltwatch"
+        try:
+            # A redirect could lead to a host that the settings do not name.
+            with requests.get(
+                url,
+                params=query,
+                headers={"User-Agent": agent},
+                timeout=(CONNECT_SECONDS, READ_SECONDS),
+                stream=True,
+                allow_redirects=False,
+            ) as response:
+                status = response.status_code
+                if status != 200:
+                    raise FeedError(f"{url} answered {status}", _retry_after(response), status)
+                return _body(response, most_bytes or MOST_BYTES).decode(errors="replace")
+        except (requests.RequestException, HTTPError) as error:
+            raise FeedError(f"{url} gave no whole answer ({type(error).__name__})") from error
+
+    def json(self, path: str, query: Query = ()) -> Any:
+        try:
+            return json.loads(self.text(path, query, MOST_JSON_BYTES))
+        except (ValueError, RecursionError):
+            raise FeedError(f"the answer to {path} is not JSON, or stops short") from None
 
 
-def _body(response: requests.Response) -> bytes:
+def _body(response: requests.Response, most_bytes: int) -> bytes:
     give_up = time.monotonic() + WHOLE_SECONDS
     body = bytearray()
-    for chunk in response.iter_content(65_536):
+    # read1 returns whatever has come, so an answer that only drips still meets the time limit.
+    while chunk := response.raw.read1(65_536, decode_content=True):
         body += chunk
-        if len(body) > MOST_BYTES:
-            raise FeedError(f"the answer is larger than {MOST_BYTES // 1_000_000} MB")
+        if len(body) > most_bytes:
+            raise FeedError(f"the answer is larger than {most_bytes / 1_000_000:g} MB")
         if time.monotonic() > give_up:
             raise FeedError(f"the answer took more than {WHOLE_SECONDS} seconds")
     return bytes(body)
 
 
 def _retry_after(response: requests.Response) -> int:
-    seconds = response.headers.get("Retry-After", "")
-    return min(int(seconds), LONGEST_RETRY_SECONDS) if seconds.isdecimal() else 0
+    """The header is a number of seconds or a date."""
+    text = response.headers.get("Retry-After", "").strip()
+    try:
+        if text.isdecimal():
+            seconds = int(text)
+        else:
+            seconds = round((parsedate_to_datetime(text) - datetime.now(UTC)).total_seconds())
+    except (ValueError, TypeError, OverflowError):
+        return 0
+    return max(0, min(seconds, LONGEST_RETRY_SECONDS))

@@ -4,7 +4,7 @@ import csv
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-from weather.feeds.http import FeedError, fetch_text
+from weather.feeds.http import FeedError, Service
 from weather.formats import iem
 from weather.formats.options import FileOptions
 from weather.formats.table import FileError, Row, find_table
@@ -15,7 +15,7 @@ COLUMNS = ("p01i", "wxcodes", "metar")
 
 
 def fetch_reports(
-    base_url: str, stations: Sequence[str], start: datetime, end: datetime
+    service: Service, stations: Sequence[str], start: datetime, end: datetime
 ) -> list[Report]:
     """Routine and special reports in [start, end), for all the stations in one call."""
     query = [
@@ -30,7 +30,7 @@ def fetch_reports(
         ("report_type", "3"),
         ("report_type", "4"),
     ]
-    text = fetch_text(f"{base_url.rstrip('/')}/cgi-bin/request/asos.py", query)
+    text = service.text("/cgi-bin/request/asos.py", query)
     try:
         return [report for report in _parse(text) if report.station in stations]
     except (FileError, csv.Error) as error:

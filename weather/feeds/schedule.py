@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 
 # Reports come late and are corrected, so every call reaches back over what is already held.
 OVERLAP = timedelta(days=2)
@@ -10,6 +10,10 @@ LONGEST_SILENCE = timedelta(days=7)
 BATCH_SPREAD = LONGEST_SILENCE + timedelta(days=1)
 MOST_STATION_DAYS = 2000
 SHORTEST_CALL = timedelta(days=14)
+DAY = timedelta(days=1)
+RADAR_EVERY = timedelta(hours=1)
+RADAR_LAG = timedelta(hours=3)
+RADAR_REVISED_FOR = timedelta(days=9)
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,3 +64,13 @@ def after_call(call: Call, station: str, last_report: datetime | None, now: date
 
 def _from(since: datetime, held: Coverage | None) -> Coverage:
     return held if held is not None and held.start <= since else Coverage(since, since)
+
+
+def radar_day_is_due(day: date, fetched_at: datetime | None, now: datetime) -> bool:
+    """Radar lags by hours and is revised for days, so a day is asked for until it is final."""
+    if fetched_at is None:
+        return True
+    age_then = fetched_at - datetime.combine(day + DAY, time(), UTC)
+    if age_then > RADAR_REVISED_FOR:
+        return False
+    return now - fetched_at >= (RADAR_EVERY if age_then < RADAR_LAG else DAY)

@@ -1,0 +1,73 @@
+"""`doctor`: try what the server depends on, and say what is wrong."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+
+import click
+
+from server.base.agency import Agency
+from server.cli.options import with_agency
+from server.compliance import rain, site_sources, site_watch
+from server.worker import probes
+from server.worker.feeds import service
+from weather.feeds.http import FeedError
+
+
+class Verdict(StrEnum):
+    OK = "ok"
+    SKIPPED = "skipped"
+    WARNING = "warning"
+    FAILED = "FAILED"
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    verdict: Verdict
+    subject: str
+    detail: str
+
+
+def check_feeds(agency: Agency) -> Iterator[Finding]:
+    for feed, subject, probe in probes.PROBES:
+        if feed not in agency.settings.weather.feeds:
+            yield Finding(Verdict.SKIPPED, subject, f'"{feed}" is not in weather.feeds')
+            continue
+        try:
+            yield Finding(Verdict.OK, subject, probe(agency))
+        except FeedError as error:
+            yield Finding(Verdict.FAILED, subject, str(error))
+
+
+def check_contact(agency: Agency) -> Iterator[Finding]:
+    settings = agency.settings.weather
+    if "nws" in settings.feeds and not service(agency, settings.nws_url).contact:
+        yield Finding(Verdict.WARNING, "Contact", "NWS asks callers for one; set weather.contact")
+
+
+def check_sites_have_rain(agency: Agency) -> Iterator[Finding]:
+    survey, watched = rain.Survey(agency), site_watch.watched_sites(agency.db)
+    setups = (site_sources.setup_of(agency.db, each.site) for each in watched)
+    silent = sum(survey.status(setup).silent for setup in setups)
+    detail = f"{silent} of {len(watched)} sites have no usable rain data"
+    yield Finding(Verdict.WARNING if silent else Verdict.OK, "Sites' rain", detail)
+
+
+CHECKS: list[Callable[[Agency], Iterator[Finding]]] = [
+    check_feeds,
+    check_contact,
+    check_sites_have_rain,
+]
+
+
+@click.command()
+@with_agency
+def doctor(agency: Agency) -> None:
+    """Try the live services and the data folder. Exits 1 if a check fails."""
+    failed = False
+    for check in CHECKS:
+        for finding in check(agency):
+            click.echo(f"{finding.verdict:<8} {finding.subject}: {finding.detail}")
+            failed |= finding.verdict is Verdict.FAILED
+    if failed:
+        raise SystemExit(1)

@@ -1,0 +1,146 @@
+"""What a supervisor decides about a site's rain."""
+
+import json
+import uuid
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+from inspections.people import Person
+from inspections.rain_sources import source_order
+from inspections.schemas import RAIN_SOURCES
+from server.accounts.devices import Device
+from server.base.agency import Agency
+from server.base.database import writing
+from server.base.errors import UserError
+from server.compliance import gauges, site_sources, site_watch, sites
+from server.compliance.gauges import Gauge, Kind
+from server.compliance.records import submit
+from server.compliance.sites import SiteRow
+from sync import journal
+from sync.protocol import Status
+from weather import store, strikes
+
+LONGEST_REASON = 2000
+
+
+def reorder_sources(
+    agency: Agency, device: Device, site_id: str, order: Sequence[str], reason: str
+) -> None:
+    db = agency.db
+    with writing(db):
+        site = sites.require_supervisor(db, device.person, site_id)
+        if not order or len(set(order)) < len(order) or set(order) - set(RAIN_SOURCES):
+            raise UserError(f"Name each source at most once, from: {', '.join(RAIN_SOURCES)}.")
+        current = _sent_record(agency, journal.in_force(db, site.id, site.id), site.id)
+        body = current["body"] | {"sources": source_order(order)}
+        changes = {"amends": current["id"], "reason": _reason(reason), "body": body}
+        current.pop("written_at", None)
+        _submit(agency, device, current | changes)
+
+
+def confirm_storm(agency: Agency, device: Device, site_id: str, storm_id: str) -> None:
+    site = sites.require_supervisor(agency.db, device.person, site_id)
+    weighed = site_watch.weigh_site(agency, site)
+    listed = [site_watch.storm_json(weighed, each) for each in weighed.storms] if weighed else []
+    storm = next((each for each in listed if each["id"] == storm_id and each["possible"]), None)
+    if storm is None:
+        raise UserError("That is not, or is no longer, a possible storm here.", "not_found")
+    body = {"type": "storm_confirmed", "reached_at": storm["reached_at"]}
+    record = {"kind": "event", "site": site.id, "at": agency.now().isoformat(), "body": body}
+    _submit(agency, device, record)
+    site_watch.catch_up(agency, site)
+
+
+def strike(
+    agency: Agency,
+    person: Person,
+    site_id: str,
+    source: str,
+    period: tuple[datetime, datetime],
+    reason: str,
+) -> str:
+    """The readings within the period become unknown, for every site that shares the source."""
+    db = agency.db
+    site = sites.require_supervisor(db, person, site_id)
+    site_watch.catch_up(agency, site)
+    with writing(db):
+        gauge = next((each for each in strikable(agency, site) if each.key == source), None)
+        if gauge is None:
+            raise UserError("That is not one of this site's sources.", "not_found")
+        start, end = period
+        measured = gauges.as_measured(db, gauge, start, end)
+        within = [each for each in measured if start <= each.start and each.end <= end]
+        if not within:
+            raise UserError("No whole reading of that source lies within that period.")
+        # Narrowed to the readings that exist, so that it can never swallow rain yet to fall.
+        period = min(each.start for each in within), max(each.end for each in within)
+        _affect_sites(agency, person, site, gauge)
+        return strikes.add(db, source, period, _reason(reason), person.email, agency.now())
+
+
+def restore(agency: Agency, person: Person, site_id: str, strike_id: str, reason: str) -> None:
+    db = agency.db
+    with writing(db):
+        site = sites.require_supervisor(db, person, site_id)
+        for gauge in strikable(agency, site):
+            if any(each.id == strike_id for each in strikes.history(db, gauge.key)):
+                _affect_sites(agency, person, site, gauge)
+                strikes.restore(db, strike_id, _reason(reason), person.email, agency.now())
+                return
+    raise UserError("There is no such strike at this site.", "not_found")
+
+
+def strikable(agency: Agency, site: SiteRow) -> list[Gauge]:
+    """The site's gauges, with each airport that fills gaps as one of its own."""
+    found = []
+    for gauge in gauges.gauges_of(agency.db, site_sources.setup_of(agency.db, site.id)):
+        if gauge.kind is Kind.AIRPORT:
+            found += [
+                Gauge(Kind.AIRPORT, code, gauges.say_station(code), (code,))
+                for code in gauge.stations
+            ]
+        else:
+            found.append(gauge)
+    return found
+
+
+def _affect_sites(agency: Agency, person: Person, site: SiteRow, gauge: Gauge) -> None:
+    db, affected = agency.db, [site.id]
+    if gauge.kind is Kind.AIRPORT:
+        affected = site_sources.sites_on_station(db, gauge.key)
+    elif gauge.kind is Kind.RADAR:
+        affected = site_sources.sites_in_cell(db, gauge.key.partition(":")[2])
+    if sites.sites_naming(db, person).intersection(affected):
+        raise UserError(
+            "This source also serves a site that names you as permittee. Ask another supervisor.",
+            "forbidden",
+        )
+    store.note_change(db, gauge.key)
+    for each in affected:
+        sites.mark_changed(db, each)
+
+
+def _reason(text: str) -> str:
+    reason = text.encode(errors="replace").decode().strip()
+    if not 0 < len(reason) <= LONGEST_REASON:
+        raise UserError(f"Give a reason, of at most {LONGEST_REASON:,} characters.")
+    return reason
+
+
+def _sent_record(agency: Agency, record: str, site: str) -> dict[str, Any]:
+    """As it was sent, so that an amendment keeps the fields that this release does not know."""
+    (content,) = agency.db.execute(
+        "SELECT content FROM records JOIN journal ON journal.position = arrival "
+        "WHERE key = ? AND +site = ? AND status = 'accepted'",
+        [record, site],
+    ).fetchone()
+    sent: dict[str, Any] = json.loads(content)
+    return sent
+
+
+def _submit(agency: Agency, device: Device, record: dict[str, Any]) -> None:
+    with writing(agency.db):
+        (receipt,) = submit(agency, device, [record | {"id": str(uuid.uuid4())}])
+        if receipt.status is not Status.ACCEPTED:
+            raise UserError(receipt.message or "The record was not accepted.")

@@ -1,0 +1,111 @@
+"""A site's readings and storms over a range of days, for pages, charts and printed logs."""
+
+from bisect import bisect_right
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from typing import Any
+
+from inspections.calendars import Calendar
+from server.base.agency import Agency
+from server.base.database import reading
+from server.base.errors import UserError
+from server.compliance import gauges, rain, site_watch
+from server.compliance.gauges import Gauge, Kind
+from server.compliance.rain import RainStatus
+from server.compliance.rain_decisions import strikable
+from server.compliance.site_sources import Setup, setup_of
+from server.compliance.sites import SiteRow
+from weather import store, strikes
+from weather.formats.times import YEARS
+from weather.readings import Reading, Revision, Totals, add_up
+from weather.strikes import Strike
+
+USUAL_DAYS = timedelta(days=14)
+MOST_DAYS = timedelta(days=366)
+
+
+@dataclass(frozen=True, slots=True)
+class SourceRecord:
+    gauge: Gauge
+    readings: list[Reading]
+    """Known readings only. Time that none covers is unknown."""
+    totals: Totals
+    days: dict[date, Totals]
+    """A reading counts on the day that it ends."""
+    earlier: list[Revision]
+
+
+@dataclass(frozen=True, slots=True)
+class RainRecord:
+    calendar: Calendar
+    first_day: date
+    last_day: date
+    setup: Setup
+    status: RainStatus
+    sources: list[SourceRecord]
+    storms: list[dict[str, Any]]
+    strikes: list[tuple[Gauge, Strike]]
+
+
+def rain_record(
+    agency: Agency, site: SiteRow, first_day: date | None = None, last_day: date | None = None
+) -> RainRecord:
+    """Local days, both included. By default the last two weeks."""
+    weighed = site_watch.catch_up(agency, site)
+    if weighed is None:
+        raise UserError(f'Its rulebook "{site.rulebook}" is no longer in the data folder.')
+    db, calendar, now = agency.db, weighed.case.calendar, weighed.case.now
+    if any(day and day.year not in YEARS for day in (first_day, last_day)):
+        raise UserError(f"A day must be in the years {YEARS.start} to {YEARS.stop - 1}.")
+    last_day = min(last_day or date.max, calendar.day_of(now))
+    first_day = first_day or last_day - USUAL_DAYS + rain.DAY
+    if not timedelta() <= last_day - first_day < MOST_DAYS:
+        raise UserError(f"Choose from 1 to {MOST_DAYS.days} days, starting no later than today.")
+    days = [first_day + rain.DAY * step for step in range((last_day - first_day).days + 1)]
+    start, end = calendar.start_of(first_day), calendar.start_of(last_day + rain.DAY)
+    with reading(db):
+        setup = setup_of(db, site.id)
+        sources = [
+            _source_record(agency, gauge, calendar, days, now)
+            for gauge in gauges.gauges_of(db, setup)
+        ]
+        struck = [
+            (gauge, each)
+            for gauge in strikable(agency, site)
+            for each in strikes.history(db, gauge.key)
+            if each.end > start and each.start < end
+        ]
+        status = rain.rain_status(agency, site)
+    storms = [
+        site_watch.storm_json(weighed, each)
+        for each in weighed.storms
+        if each.storm.ended_at > start and each.storm.started_at < end
+    ]
+    in_use = [each for each in sources if each.readings or each.gauge.kind is not Kind.ENTERED]
+    return RainRecord(calendar, first_day, last_day, setup, status, in_use, storms, struck)
+
+
+def _source_record(
+    agency: Agency, gauge: Gauge, calendar: Calendar, days: list[date], now: datetime
+) -> SourceRecord:
+    start = calendar.start_of(days[0])
+    end = min(calendar.start_of(days[-1] + rain.DAY), now)
+    readings = gauges.readings_of(agency.db, gauge, start, end, now)
+    # Hours too new to have been reported are not unknown.
+    heard_until = min(readings[-1].end, now) if readings else start
+    end = min(end, max(heard_until, now - rain.REPORTING_LAG))
+    by_day = {}
+    for day in days:
+        opens = calendar.start_of(day)
+        closes = max(opens, min(calendar.start_of(day + rain.DAY), end))
+        by_day[day] = _totals(readings, opens, closes)
+    earlier = store.earlier_figures(agency.db, gauge.key, start, end)
+    return SourceRecord(gauge, readings, _totals(readings, start, end), by_day, earlier)
+
+
+def _totals(readings: list[Reading], start: datetime, end: datetime) -> Totals:
+    """A reading that runs past the end leaves no gap, though its depth counts later."""
+    first = bisect_right(readings, start, key=lambda each: each.end)
+    last = bisect_right(readings, end, key=lambda each: each.end)
+    runs_on = [Reading(each.start, each.end, 0) for each in readings[last : last + 1]]
+    return add_up(readings[first:last] + runs_on, start, end)

@@ -1,0 +1,136 @@
+"""Watch over every site's rain: possible storms, sources that fall silent, and rain to come."""
+
+import logging
+from datetime import datetime, timedelta
+from sqlite3 import OperationalError
+
+from inspections.alerts import SILENT_AFTER, silence_needs_an_alert
+from inspections.calendars import say_hours
+from inspections.rulebook import Rulebook
+from server.alerts import rain_notices
+from server.alerts.rain_notices import Finding, Kind
+from server.base.agency import Agency
+from server.base.database import writing
+from server.compliance import site_watch, sites
+from server.compliance.gauges import FILLED_AFTER
+from server.compliance.rain import RainStatus, Survey
+from server.compliance.site_sources import Setup, setup_of
+from server.compliance.site_watch import Watched
+from weather import feed_store, forecasts, store
+from weather.readings import Reading, say_inches, to_hundredths
+
+SITES_PER_COMMIT = 50
+JUST_ASKED = timedelta(minutes=30)
+# A look at every site is costly only where there are many.
+LOOK_EVERY_PER_SITE = timedelta(milliseconds=10)
+
+log = logging.getLogger(__name__)
+
+
+class RainWatch:
+    def __init__(self, agency: Agency) -> None:
+        self.agency = agency
+        self.started_at = self.stepped_at = self.next_look = agency.now()
+        self.failed: set[tuple[str, int]] = set()
+
+    def step(self) -> None:
+        now = self.agency.now()
+        self._release_fills(now)
+        self.weigh_sites()
+        if now >= self.next_look:
+            watched = site_watch.watched_sites(self.agency.db)
+            self._look_over(watched, now)
+            self.next_look = now + LOOK_EVERY_PER_SITE * (len(watched) // 100 * 100)
+
+    def _release_fills(self, now: datetime) -> None:
+        """A neighbour's wet hour starts to count by the passing of time alone."""
+        db = self.agency.db
+        for source in store.sources_wet_between(
+            db, self.stepped_at - FILLED_AFTER, now - FILLED_AFTER
+        ):
+            with writing(db):
+                sites.mark_station_changed(db, source)
+        self.stepped_at = now
+
+    def weigh_sites(self) -> None:
+        db = self.agency.db
+        waiting = site_watch.sites_to_weigh(db)
+        for first in range(0, len(waiting), SITES_PER_COMMIT):
+            weighed = [self._weigh(site) for site in waiting[first : first + SITES_PER_COMMIT]]
+            with writing(db):
+                for each in filter(None, weighed):
+                    site_watch.keep(db, each)
+
+    def _weigh(self, site_id: str) -> site_watch.Weighed | None:
+        site = sites.find_site(self.agency.db, site_id)
+        if site is None or (site.id, site.revision) in self.failed:
+            return None
+        try:
+            return site_watch.weigh_site(self.agency, site)
+        except OperationalError:
+            raise
+        except Exception:
+            log.exception("The storms of site %s cannot be weighed.", site.id)
+            self.failed.add((site.id, site.revision))
+            return None
+
+    def _look_over(self, watched: list[Watched], now: datetime) -> None:
+        db, feeds = self.agency.db, self.agency.settings.weather.feeds
+        survey = Survey(self.agency)
+        alerted = rain_notices.sites_with_notice(db, Kind.NO_RAIN_DATA)
+        asked = {
+            station
+            for station, held in store.coverage(db).items()
+            if held.polled_at and now - held.polled_at <= JUST_ASKED
+        }
+        by_grid: dict[str, Reading | None] = {}
+        silent, expected = {}, {}
+        # A village that has switched the feeds off knows that no rain data comes by itself.
+        for each in watched if feeds else ():
+            rulebook = self.agency.rulebooks.get(each.rulebook)
+            if rulebook is None:
+                continue
+            setup = setup_of(db, each.site)
+            status = survey.status(setup)
+            if status.silent and (each.site in alerted or self._alarming(each, setup, asked, now)):
+                silent[each.site] = _silence(status, rulebook)
+            if setup.grid and "nws" in feeds:
+                if setup.grid not in by_grid:
+                    periods = feed_store.forecast(db, setup.grid, now - forecasts.STALE_AFTER)
+                    by_grid[setup.grid] = forecasts.expected_soon(periods, now)
+                coming = by_grid[setup.grid]
+                if coming and rulebook.storm.reached_by(coming.rain):
+                    expected[each.site] = _heads_up(coming, rulebook)
+        rain_notices.follow(db, Kind.NO_RAIN_DATA, silent, now)
+        rain_notices.follow(db, Kind.RAIN_EXPECTED, expected, now)
+
+    def _alarming(self, site: Watched, setup: Setup, asked: set[str], now: datetime) -> bool:
+        locating = setup.being_located and "nws" in self.agency.settings.weather.feeds
+        just_asked = not locating and all(each.code in asked for each in setup.stations)
+        watched_for = now - (site.first_seen_at or now)
+        return silence_needs_an_alert(just_asked, watched_for, now - self.started_at)
+
+
+def _silence(status: RainStatus, rulebook: Rulebook) -> Finding:
+    if status.known_until:
+        last = rulebook.calendar.say(status.known_until)
+        cause = f"{status.source} last gave a usable reading at {last}."
+    elif status.source:
+        cause = f"{status.source} has given no usable reading in the last week."
+    else:
+        cause = "There is no gauge: the site needs coordinates or a station."
+    explanation = (
+        f"No source has had rain data for {say_hours(SILENT_AFTER)} or more, "
+        f"so a storm could pass unnoticed. {cause}"
+    )
+    return Finding(explanation, since=status.known_until)
+
+
+def _heads_up(coming: Reading, rulebook: Rulebook) -> Finding:
+    say = rulebook.calendar.say
+    explanation = (
+        f"The National Weather Service expects {say_inches(to_hundredths(coming.rain))} of "
+        f"precipitation from {say(coming.start)} to {say(coming.end)}. Check the controls "
+        "beforehand. A forecast opens no duty."
+    )
+    return Finding(explanation, coming.start, coming.end, coming.rain)
