@@ -50,7 +50,9 @@ def follow(db: Database, kind: Kind, found: Mapping[str, Finding], now: datetime
     with writing(db):
         standing = _standing(db, kind)
         for site, finding in found.items():
-            notice, said = standing.pop(site) if site in standing else (_raise(db, kind, site, now), "")
+            notice, said = (
+                standing.pop(site) if site in standing else (_raise(db, kind, site, now), "")
+            )
             if said != finding.explanation:
                 times = [each and to_stored(each) for each in (finding.since, finding.until)]
                 db.execute(

@@ -1,5 +1,123 @@
 """Rain and its sources."""
 
-from server.api.routes import Routes
+from dataclasses import replace
+from typing import Any
+
+from flask import Response, jsonify
+from marshmallow import Schema, fields
+from marshmallow.validate import OneOf
+from webargs.fields import DelimitedList
+
+from inspections.schemas import RAIN_SOURCES
+from server.alerts import rain_notices
+from server.alerts.rain_notices import Kind
+from server.api import rain_shapes, shapes
+from server.api.results import ListQuery
+from server.api.routes import Routes, caller
+from server.base.web import current_agency
+from server.compliance import listings, rain_decisions, site_watch, sites
+from server.compliance.listings import Listing, Scope
+from server.compliance.rain_record import rain_record
 
 routes = Routes("rain", "Rain and its sources.")
+
+
+class NoticeQuery(ListQuery):
+    state = DelimitedList(fields.String(validate=OneOf(rain_notices.STATES)))
+
+
+class DaysQuery(Schema):
+    first_day = fields.Date(data_key="from")
+    last_day = fields.Date(data_key="to")
+
+
+class Reasoned(Schema):
+    reason = fields.String(required=True)
+
+
+class SourceOrder(Reasoned):
+    order = fields.List(fields.String(validate=OneOf(RAIN_SOURCES)), required=True)
+
+
+class NewStrike(Reasoned):
+    source = fields.String(required=True)
+    start = fields.AwareDateTime(required=True)
+    end = fields.AwareDateTime(required=True)
+
+
+class StrikeMade(shapes.Shape):
+    id = shapes.text()
+
+
+@routes.add("GET", "/rain/sites/<site>", query=DaysQuery, answer=rain_shapes.SiteRain)
+def site_rain(query: dict[str, Any], site: str) -> Response:
+    """A site's sources, readings and storms over a range of local days"""
+    agency = current_agency()
+    row = sites.require_site(agency.db, caller().person, site)
+    return jsonify(rain_shapes.record_json(rain_record(agency, row, **query)))
+
+
+@routes.add("GET", "/rain/alerts", query=NoticeQuery, answer=rain_shapes.RainAlerts)
+def list_rain_alerts(query: dict[str, Any]) -> Response:
+    """Alerts on sites that have no usable rain data"""
+    return _page("alerts", _notices(query, Kind.NO_RAIN_DATA))
+
+
+@routes.add("GET", "/rain/heads-ups", query=NoticeQuery, answer=rain_shapes.HeadsUps)
+def list_heads_ups(query: dict[str, Any]) -> Response:
+    """Forecasts of a storm's worth of rain within 48 hours"""
+    return _page("heads_ups", _notices(query, Kind.RAIN_EXPECTED))
+
+
+@routes.add("GET", "/rain/possible-storms", query=ListQuery, answer=rain_shapes.PossibleStorms)
+def list_possible_storms(query: dict[str, Any]) -> Response:
+    """Storms that raise a duty only if a supervisor confirms them"""
+    return _page("storms", site_watch.list_possible_storms(current_agency().db, _scope(query)))
+
+
+@routes.add("POST", "/rain/alerts/<alert>/acknowledge", status=204)
+def acknowledge_rain_alert(alert: str) -> None:
+    """Note that somebody on the village's side has seen that a site has no rain data"""
+    rain_notices.acknowledge(current_agency(), caller().person, [alert])
+
+
+@routes.add("POST", "/rain/sites/<site>/storms/<storm>/confirm", status=204)
+def confirm_storm(site: str, storm: str) -> None:
+    """Confirm a possible storm"""
+    rain_decisions.confirm_storm(current_agency(), caller(), site, storm)
+
+
+@routes.add("POST", "/rain/sites/<site>/sources", body=SourceOrder, status=204)
+def reorder_sources(body: dict[str, Any], site: str) -> None:
+    """Change the order of a site's sources, by amending its record"""
+    rain_decisions.reorder_sources(current_agency(), caller(), site, **body)
+
+
+@routes.add("POST", "/rain/sites/<site>/strikes", body=NewStrike, answer=StrikeMade)
+def strike(body: dict[str, Any], site: str) -> Response:
+    """Strike the readings of one source that lie within a period"""
+    period, person = (body["start"], body["end"]), caller().person
+    made = rain_decisions.strike(
+        current_agency(), person, site, body["source"], period, body["reason"]
+    )
+    return jsonify(id=made)
+
+
+@routes.add("POST", "/rain/sites/<site>/strikes/<strike>/restore", body=Reasoned, status=204)
+def restore(body: dict[str, Any], site: str, strike: str) -> None:
+    """Make struck readings count again"""
+    rain_decisions.restore(current_agency(), caller().person, site, strike, body["reason"])
+
+
+def _scope(query: dict[str, Any]) -> Scope:
+    scope = listings.scope_of(current_agency().db, caller().person, query.get("site"))
+    return replace(scope, cursor=query.get("cursor"), limit=query["limit"])
+
+
+def _notices(query: dict[str, Any], kind: Kind) -> Listing:
+    states = query.get("state", ())
+    return rain_notices.list_notices(current_agency().db, _scope(query), kind, states)
+
+
+def _page(name: str, page: Listing) -> Response:
+    return jsonify({name: page.items, "more": page.cursor is not None, "cursor": page.cursor})

@@ -15,8 +15,9 @@ from server.compliance import sites
 from server.imports import rain_files
 from server.imports.gauge_files import Answers
 from server.imports.tables import naming, read_file
-from server.worker.polling import FEEDS, poll_now
+from server.worker.polling import poll_now
 from server.worker.rain_watch import RainWatch
+from weather.feeds.names import FEEDS
 from weather.readings import say_inches
 
 FETCHED = {
@@ -46,7 +47,7 @@ def poll(agency: Agency) -> None:
     failures = []
     for outcome in poll_now(agency):
         if outcome.error:
-            failures.append(f"{FEEDS[outcome.feed][0]}: {outcome.error}")
+            failures.append(f"{FEEDS[outcome.feed].title}: {outcome.error}")
         else:
             counts[outcome.feed] += outcome.count
     refresh_stale_sites(agency)

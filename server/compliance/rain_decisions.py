@@ -20,6 +20,7 @@ from server.compliance.sites import SiteRow
 from sync import journal
 from sync.protocol import Status
 from weather import store, strikes
+from weather.formats.times import YEARS
 
 LONGEST_REASON = 2000
 
@@ -69,6 +70,8 @@ def strike(
         if gauge is None:
             raise UserError("That is not one of this site's sources.", "not_found")
         start, end = period
+        if start.year not in YEARS or end.year not in YEARS:
+            raise UserError(f"A time must be in the years {YEARS.start} to {YEARS.stop - 1}.")
         measured = gauges.as_measured(db, gauge, start, end)
         within = [each for each in measured if start <= each.start and each.end <= end]
         if not within:

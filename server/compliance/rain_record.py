@@ -17,11 +17,12 @@ from server.compliance.site_sources import Setup, setup_of
 from server.compliance.sites import SiteRow
 from weather import store, strikes
 from weather.formats.times import YEARS
-from weather.readings import Reading, Revision, Totals, add_up
+from weather.readings import Reading, Revision, Totals, add_up, without_struck
 from weather.strikes import Strike
 
 USUAL_DAYS = timedelta(days=14)
 MOST_DAYS = timedelta(days=366)
+MOST_TO_CHOOSE_FROM = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +84,30 @@ def rain_record(
     ]
     in_use = [each for each in sources if each.readings or each.gauge.kind is not Kind.ENTERED]
     return RainRecord(calendar, first_day, last_day, setup, status, in_use, storms, struck)
+
+
+def readings_to_strike(
+    agency: Agency, site: SiteRow, record: RainRecord
+) -> list[tuple[Gauge, list[Reading]]]:
+    """Each source's whole days, for a gauge that was stuck, and its wet readings, latest first."""
+    found = []
+    for gauge in strikable(agency, site):
+        start = record.calendar.start_of(record.first_day)
+        end = record.calendar.start_of(record.last_day + rain.DAY)
+        measured = gauges.as_measured(agency.db, gauge, start, end)
+        standing = without_struck(measured, strikes.periods(agency.db, gauge.key))
+        by_day: dict[date, list[Reading]] = {}
+        for each in standing:
+            if each.depth is not None:
+                by_day.setdefault(record.calendar.day_of(each.end), []).append(each)
+        wet = [each for each in standing if each.depth][-MOST_TO_CHOOSE_FROM:]
+        days = [
+            Reading(day[0].start, day[-1].end, sum(each.depth or 0 for each in day))
+            for day in by_day.values()
+        ]
+        if days:
+            found.append((gauge, list(dict.fromkeys([*reversed(wet), *reversed(days)]))))
+    return found
 
 
 def _source_record(

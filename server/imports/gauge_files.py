@@ -16,6 +16,16 @@ from weather.formats.recognise import GaugeFile, recognise_rows
 from weather.formats.table import FileError
 
 TIPS = (Decimal("0.0001"), Decimal(1))
+FIELD_WORDS = {
+    "give --unit in or --unit mm": "choose inches or millimetres",
+    "give --tip, such as --tip 0.01": "enter the tip size, such as 0.01",
+    "choose one with --station": "enter the one that you want",
+    "--unit": "the unit chosen",
+    "--tip": "the tip size",
+    "--timezone": "the time zone",
+    "--read-at": "the time of reading",
+    "--reset-minute": "the reset minute",
+}
 # Whatever stands before the first brace in UTF-8, UTF-16 or UTF-32.
 _LEADING = b"\xef\xbb\xbf\xff\xfe\x00 \t\r\n"
 
@@ -60,6 +70,14 @@ def read_gauge_file(data: bytes, options: FileOptions) -> GaugeFile:
     except (ValueError, RecursionError) as error:
         raise FileError(f"it starts as JSON but is cut off or damaged: {error}") from None
     return GaugeFile("NWS observations", nws.read(answer, options))
+
+
+def say_for_a_form(error: Exception) -> str:
+    """The readers' messages name the command's options, and a form has fields instead."""
+    message = str(error)
+    for option, field in FIELD_WORDS.items():
+        message = message.replace(option, field)
+    return message
 
 
 def _zone(name: str) -> ZoneInfo:

@@ -11,6 +11,7 @@ from server.alerts import store as alerts
 from server.base.errors import UserError
 from server.base.web import current_agency
 from server.compliance import listings, sites
+from server.office.rain_notices import notices_for
 from server.office.sign_in import viewer
 
 ALERTS_PER_PAGE = 100
@@ -36,6 +37,7 @@ def index() -> str:
         alerts=alerts.list_alerts(agency.db, page, [state]),
         upcoming=listings.list_duties(agency.db, beside, [Status.OPEN]),
         discrepancies=listings.list_discrepancies(agency.db, beside),
+        notices=notices_for(agency, scope, ["active"]),
         names={site.id: site.name for site in visible},
         failing=[site for site in visible if site.error],
         own_sites=sites.sites_naming(agency.db, person),

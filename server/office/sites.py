@@ -4,9 +4,11 @@ from dataclasses import replace
 
 from flask import Blueprint, render_template, request
 
+from server.alerts import rain_notices
+from server.alerts.rain_notices import STANDING, Kind
 from server.alerts.refresh import refresh_site
 from server.base.web import current_agency
-from server.compliance import listings, rain, sites
+from server.compliance import listings, rain, site_watch, sites
 from server.office.sign_in import viewer
 
 pages = Blueprint("sites", __name__)
@@ -16,12 +18,11 @@ pages = Blueprint("sites", __name__)
 def index() -> str:
     agency = current_agency()
     visible = sites.list_sites(agency.db, viewer())
-    by_station = {site.station: site for site in visible}
     return render_template(
         "office/sites.html",
         sites=visible,
         rulebooks=agency.rulebooks,
-        rain={station: rain.recent_rain(agency, site) for station, site in by_station.items()},
+        rain=rain.rain_statuses(agency, visible),
     )
 
 
@@ -35,7 +36,9 @@ def show(site: str) -> str:
         "office/site.html",
         site=row,
         rulebook=agency.rulebooks.get(row.rulebook),
-        rain=rain.recent_rain(agency, row),
+        rain=rain.rain_status(agency, row),
+        expected=rain_notices.list_notices(agency.db, scope, Kind.RAIN_EXPECTED, STANDING),
+        possible=site_watch.list_possible_storms(agency.db, scope),
         duties=listings.list_duties(agency.db, replace(scope, cursor=request.args.get("cursor"))),
         discrepancies=listings.list_discrepancies(agency.db, scope),
     )

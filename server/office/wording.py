@@ -6,6 +6,7 @@ from typing import Any
 
 from inspections.calendars import say_clock, say_day
 from server.compliance.gauges import say_station
+from weather.metar import icao_code
 from weather.readings import say_inches
 
 BASES = {"ordinance": "ordinance", "state": "state rule", "policy": "village policy"}
@@ -24,6 +25,8 @@ def whole_hours(period: timedelta) -> int:
 
 FILTERS: dict[str, Callable[..., Any]] = {
     "basis": BASES.get,
+    "day": say_day,
+    "icao": icao_code,
     "inches": say_inches,
     "station": say_station,
     "when": when,

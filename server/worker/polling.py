@@ -12,6 +12,7 @@ from server.worker.feeds import Feeds, Job
 from weather import feed_store
 from weather.feeds import nws
 from weather.feeds.http import FeedError
+from weather.feeds.names import FEEDS
 
 # IEM allows one request a second from an address, to the gauges and the radar together.
 IEM_PAUSE_SECONDS = 1.1
@@ -21,15 +22,6 @@ NOT_FOUND_RETRY = timedelta(hours=1)
 CALLS_PER_PLAN = 60
 # Planning reads every site, so a plan that took long is not made again at once.
 IDLE_PER_PLANNING_SECOND = 100
-
-# Each feed's name, what it is called on pages, and the entry of `weather.feeds` that allows it.
-FEEDS = {
-    "stations": ("Nearest stations (NWS)", "nws"),
-    "gauges": ("Airport gauges (IEM)", "iem"),
-    "stand_in": ("Airport gauges (NWS, standing in)", "nws"),
-    "radar": ("Radar (IEM)", "radar"),
-    "forecasts": ("Forecasts (NWS)", "nws"),
-}
 
 log = logging.getLogger(__name__)
 
@@ -58,7 +50,7 @@ class Poller:
     def __init__(self, agency: Agency, feeds: list[Feed], pause: float) -> None:
         self.agency = agency
         allowed = agency.settings.weather.feeds
-        self.feeds = [feed for feed in feeds if FEEDS[feed.name][1] in allowed]
+        self.feeds = [feed for feed in feeds if FEEDS[feed.name].setting in allowed]
         self.pause = pause
         self.not_before: datetime | None = None
 
@@ -113,7 +105,7 @@ class Poller:
         # These speak for the whole service, whichever of its feeds was called.
         if error.retry_after or error.status == 429:
             self.not_before = now + wait
-        log.warning("%s: %s. It will be tried again.", FEEDS[feed.name][0], error)
+        log.warning("%s: %s. It will be tried again.", FEEDS[feed.name].title, error)
 
 
 def pollers(agency: Agency, asked_at: datetime | None = None) -> list[Poller]:

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from server.compliance import rain, sites
-from server.worker.polling import Poller
+from server.worker.polling import pollers
 from tests.support.iem import HEADER
 from tests.support.times import HOUR, local
 from tests.support.village import Village, amendment
@@ -13,7 +13,7 @@ from weather import store
 @pytest.fixture
 def village(tmp_path, iem):
     with Village(tmp_path / "data", iem.settings) as opened:
-        opened.poller = Poller(opened.agency)
+        opened.poller = pollers(opened.agency)[1]
         yield opened
 
 
@@ -41,7 +41,7 @@ def test_all_stations_share_one_call_in_each_interval(village, iem):
 def test_no_feeds_means_no_calls(tmp_path, iem):
     with Village(tmp_path / "quiet", iem.settings.replace('["iem"]', "[]")) as quiet:
         quiet.site()
-        Poller(quiet.agency).step()
+        assert [each.step() for each in pollers(quiet.agency)] == [None, None]
     assert iem.calls == []
 
 

@@ -1,6 +1,8 @@
-"""A loopback stand-in for the Iowa Environmental Mesonet's gauge service."""
+"""A loopback stand-in for the Iowa Environmental Mesonet's gauge and radar services."""
 
+import json
 import threading
+from contextlib import suppress
 from datetime import UTC, datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, urlsplit
@@ -14,18 +16,25 @@ class IemStandIn:
     def __init__(self):
         self.rows = []
         self.calls = []
+        self.paths = []
+        self.agents = []
+        # Inches by the end of the hour. Every other hour is dry.
+        self.radar = {}
         # Each (status, body, headers) here is given once, in place of the right answer.
         self.mishaps = []
         stand_in = self
 
         class Handler(BaseHTTPRequestHandler):
             def do_GET(self):
+                stand_in.agents.append(self.headers["User-Agent"])
                 status, body, headers = stand_in.answer(self.path)
                 self.send_response(status)
                 for name, value in headers.items():
                     self.send_header(name, value)
                 self.end_headers()
-                self.wfile.write(body.encode())
+                with suppress(ConnectionError):
+                    for part in [body] if isinstance(body, str) else body:
+                        self.wfile.write(part.encode())
 
             def log_message(self, *arguments):
                 pass
@@ -58,9 +67,25 @@ class IemStandIn:
         address = urlsplit(path)
         query = parse_qs(address.query)
         self.calls.append(query)
+        self.paths.append(address.path)
         if self.mishaps:
             return self.mishaps.pop(0)
-        if address.path != "/cgi-bin/request/asos.py":
+        return self.serve(address.path, query)
+
+    def radar_day(self, query):
+        midnight = datetime.fromisoformat(query["valid"][0]).replace(tzinfo=UTC)
+        ends = [midnight + HOUR * number for number in range(1, 25)]
+        hours = [
+            {"end_valid": f"{end:%Y-%m-%dT%H:%M:%S}Z", "precip_in": self.radar.get(end, 0)}
+            for end in ends
+        ]
+        column, row = (int(abs(float(query[name][0])) * 25) for name in ("lon", "lat"))
+        return 200, json.dumps({"gridi": column, "gridj": row, "data": hours}), {}
+
+    def serve(self, path, query):
+        if path == "/json/stage4.py":
+            return self.radar_day(query)
+        if path != "/cgi-bin/request/asos.py":
             return 404, "", {}
         start, end = (datetime.fromisoformat(query[name][0]) for name in ("sts", "ets"))
         lines = [
