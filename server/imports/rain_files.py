@@ -97,6 +97,7 @@ def load(
     key = file_key(site.id)
     with (reading if preview else writing)(db):
         before = store.as_measured(db, key, known[0].start, known[-1].end)
+        known[0] = _as_first_stored(known[0], before)
         after = laid_over(known, before) if replaces else laid_over(before, known)
         if not preview:
             store.save_readings(db, key, after, now)
@@ -109,11 +110,17 @@ def load(
         rulebook=rulebook,
         format=file.format,
         readings=file.readings,
-        totals=add_up(known, file.readings[0].start, file.readings[-1].end),
-        storms=find_storms(known, rulebook.storm),
+        totals=add_up(file.readings, file.readings[0].start, file.readings[-1].end),
+        storms=find_storms(file.readings, rulebook.storm),
         added=sum(each.depth or 0 for each in after) - sum(each.depth or 0 for each in before),
         replaces=replaces,
     )
+
+
+def _as_first_stored(first: Reading, before: list[Reading]) -> Reading:
+    """A file's first row has no row before it, so an earlier file knows its period better."""
+    same = (each for each in before if (each.end, each.depth) == (first.end, first.depth))
+    return next(same, first)
 
 
 def _insert(agency: Agency, upload: Upload) -> str:

@@ -2,6 +2,7 @@
 
 import csv
 import subprocess
+import threading
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -99,3 +100,23 @@ def test_a_restarted_worker_sees_a_deadline_pass_and_dies_with_its_parent(tmp_pa
         worker = worker_of(server)
         server.kill()
         eventually(lambda: not is_running(worker))
+
+
+def test_a_feed_that_hangs_delays_neither_sync_nor_an_alert(tmp_path, iem):
+    released = threading.Event()
+
+    def hang():
+        released.wait(60)
+        yield ""
+
+    iem.mishaps.append((200, hang(), {}))
+    (tmp_path / "siltwatch.toml").write_text(iem.settings)
+    supervisor = Remote(tmp_path, "supervisor", "supervisor")
+    with serving("serve", "--data", tmp_path) as server:
+        site, seen = site_record(), datetime.now(UTC) - timedelta(days=7)
+        supervisor.push(server, site, seen)
+        eventually(lambda: iem.calls)
+        supervisor.push(server, record("trackout", site, told_on_site=True), seen)
+        assert eventually(lambda: supervisor.alerts(server, "active"), seconds=20)
+        assert len(iem.calls) == 1
+        released.set()

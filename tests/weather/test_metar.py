@@ -54,3 +54,10 @@ def test_an_hour_is_frozen_if_it_names_snow_and_no_rain(weather, frozen):
 
 def test_weather_is_read_from_the_body_and_not_the_remarks():
     assert weather_in("KRAC 021054Z 1SM -SN BR OVC005 RMK AO2 RAE23 P0001") == "-SN"
+
+
+def test_a_three_hour_total_fills_a_missing_hour_and_is_never_added():
+    first, last = report("06:54", "0.1"), report("08:54", "0.2", remarks="P0020 60050")
+    assert hours(first, last)[1] == ("07:54", to_depth("0.2"))
+    assert hours(first, report("07:54", "0.1"), last)[1] == ("07:54", to_depth("0.1"))
+    assert hours(first, report("07:54", remarks="PNO"), last)[1] == ("07:54", None)

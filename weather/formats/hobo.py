@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime, timedelta, timezone, tzinfo
+from decimal import Decimal, InvalidOperation
 from itertools import pairwise
 
 from weather.formats.options import FileOptions
@@ -13,7 +14,7 @@ from weather.readings import Reading, to_depth
 TIP_TAKES = timedelta(minutes=1)
 
 _OFFSET = re.compile(r"GMT\s*([-+])([01]?\d):?([0-5]\d)", re.IGNORECASE)
-_COUNT = re.compile(r"(\d{1,9})(?:[.,]0*)?")
+MOST_TIPS = 10**9
 
 
 def recognises(table: Table) -> bool:
@@ -71,7 +72,10 @@ def _zone(times: Column, options: FileOptions) -> tzinfo:
 
 
 def _count(row: Row, column: Column) -> int:
-    found = _COUNT.fullmatch(column.text(row))
-    if found is None:
-        raise column.error(row, f'"{column.text(row)}" is not a whole count of tips')
-    return int(found[1])
+    try:
+        count = Decimal(column.text(row).replace(",", "."))
+        if 0 <= count < MOST_TIPS and count == int(count):
+            return int(count)
+    except InvalidOperation:
+        pass
+    raise column.error(row, f'"{column.text(row)}" is not a whole count of tips')
