@@ -49,12 +49,14 @@ def check(
         data = read_file(rain)
         with progress_bar(rain, len(data)) as progress:
             options = file_options(answers, rulebook.calendar.zone, progress)
-            readings = read_gauge_file(data, options).readings
+            gauge = read_gauge_file(data, options)
     entries = []
     if log:
         with naming(log):
             entries = read_log(read_file(log), rulebook)
-    result = audit(rulebook, readings, entries, moment)
+    result = audit(rulebook, gauge.readings, entries, moment)
+    if gauge.warning:
+        result["warnings"].append(gauge.warning)
     click.echo(json.dumps(result, indent=2) if as_json else as_text(result, has_log=bool(log)))
 
 

@@ -1,19 +1,25 @@
 """Load the demo by replaying its weeks through the real write path and the real engine."""
 
+from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
 
 from server.accounts import devices, people
 from server.alerts.refresh import refresh_stale_sites
 from server.app import open_agency
+from server.base.agency import Agency
 from server.base.database import writing
 from server.cli import demo_stories as stories
+from server.compliance import site_sources
+from server.compliance.gauges import radar_key
 from server.compliance.records import submit
 from sync.protocol import Status
 from weather import store
-from weather.readings import Reading, to_depth
+from weather.readings import Reading, to_depth, to_hundredths
+from weather.stations import Station, place_of
 
 HOUR = timedelta(hours=1)
+AIRPORT_KM = 6.4
 PEOPLE = (stories.SUPERVISOR, stories.INSPECTOR, stories.FOREMAN)
 
 
@@ -39,8 +45,24 @@ def load_village(folder: Path, now: datetime) -> None:
         (receipt,) = submit(agency, device, [sending.record])
         assert receipt.status is Status.ACCEPTED, receipt.message
     moment = now
+    _add_sources(agency, now)
     refresh_stale_sites(agency)
     agency.close()
+
+
+def _add_sources(agency: Agency, now: datetime) -> None:
+    """What the feeds would have found: the distance to each airport, and radar a little lower."""
+    db = agency.db
+    with writing(db):
+        for code, latitude, longitude in stories.PLACES.values():
+            place = place_of(latitude, longitude)
+            airport = Station(code, "a made-up airport", AIRPORT_KM)
+            site_sources.save_surroundings(db, place, [airport], None, now)
+            site_sources.save_cell(db, place, code)
+            radar = [
+                replace(each, depth=to_hundredths(each.rain * 9 // 10)) for each in _rain(code, now)
+            ]
+            store.save_readings(db, radar_key(code), radar, now)
 
 
 def _rain(station: str, now: datetime) -> list[Reading]:

@@ -82,6 +82,8 @@ def import_file(agency: Agency, file: Path, site: str, dry_run: bool, answers: A
         f"Storms: {len(found.storms)}\n"
         f"Change to the site's total: {say_inches(found.added)}"
     )
+    if found.warning:
+        click.echo(f"Warning: {found.warning}")
     if dry_run:
         click.echo("Nothing was stored.")
     else:

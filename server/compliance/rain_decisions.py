@@ -50,7 +50,7 @@ def confirm_storm(agency: Agency, device: Device, site_id: str, storm_id: str) -
     body = {"type": "storm_confirmed", "reached_at": storm["reached_at"]}
     record = {"kind": "event", "site": site.id, "at": agency.now().isoformat(), "body": body}
     _submit(agency, device, record)
-    site_watch.catch_up(agency, site)
+    site_watch.catch_up(agency, sites.require_site(agency.db, device.person, site.id))
 
 
 def strike(

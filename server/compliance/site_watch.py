@@ -89,8 +89,11 @@ def keep(db: Database, weighed: Weighed) -> None:
 
 
 def catch_up(agency: Agency, site: SiteRow) -> Weighed | None:
+    """Weigh a site now, for a reader who cannot wait for the worker."""
     weighed = weigh_site(agency, site)
-    if weighed:
+    query = "SELECT 1 FROM site_rain WHERE site = ? AND weighed_revision = ?"
+    kept = agency.db.execute(query, [site.id, site.revision]).fetchone()
+    if weighed and (not kept or site.is_stale(agency.now())):
         keep(agency.db, weighed)
     return weighed
 

@@ -20,6 +20,7 @@ FIELD_WORDS = {
     "give --unit in or --unit mm": "choose inches or millimetres",
     "give --tip, such as --tip 0.01": "enter the tip size, such as 0.01",
     "choose one with --station": "enter the one that you want",
+    "give --day-first": "say that dates put the day first",
     "--unit": "the unit chosen",
     "--tip": "the tip size",
     "--timezone": "the time zone",
@@ -72,7 +73,7 @@ def read_gauge_file(data: bytes, options: FileOptions) -> GaugeFile:
     return GaugeFile("NWS observations", nws.read(answer, options))
 
 
-def say_for_a_form(error: Exception) -> str:
+def say_for_a_form(error: Exception | str) -> str:
     """The readers' messages name the command's options, and a form has fields instead."""
     message = str(error)
     for option, field in FIELD_WORDS.items():

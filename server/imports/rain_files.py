@@ -3,7 +3,7 @@
 import json
 import uuid
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import timedelta
 
 from inspections.people import Person, Side
@@ -16,7 +16,7 @@ from server.compliance.gauges import file_key
 from server.compliance.sites import SiteRow
 from server.imports.gauge_files import Answers, file_options, read_gauge_file
 from weather import store
-from weather.combining import laid_over
+from weather.combining import laid_over, with_dry_spells_joined
 from weather.formats.table import FileError
 from weather.readings import Depth, Reading, Totals, add_up
 from weather.storms import Storm, find_storms
@@ -46,6 +46,7 @@ class Summary:
     added: Depth
     """How the site's total changes. Negative where the file lowers earlier figures."""
     replaces: bool
+    warning: str | None
 
 
 def hold(agency: Agency, upload: Upload) -> str:
@@ -95,6 +96,8 @@ def load(
     permittees = sites.permittees_of(db, site.id)
     replaces = upload.sender is None or upload.sender.side_on(permittees) is Side.VILLAGE
     key = file_key(site.id)
+    # Most of a long file is dry, and storing each such row would keep tablets waiting.
+    known[1:] = with_dry_spells_joined(known[1:])
     with (reading if preview else writing)(db):
         before = store.as_measured(db, key, known[0].start, known[-1].end)
         known[0] = _as_first_stored(known[0], before)
@@ -114,13 +117,17 @@ def load(
         storms=find_storms(file.readings, rulebook.storm),
         added=sum(each.depth or 0 for each in after) - sum(each.depth or 0 for each in before),
         replaces=replaces,
+        warning=file.warning,
     )
 
 
 def _as_first_stored(first: Reading, before: list[Reading]) -> Reading:
     """A file's first row has no row before it, so an earlier file knows its period better."""
-    same = (each for each in before if (each.end, each.depth) == (first.end, first.depth))
-    return next(same, first)
+    for each in before:
+        same_row = each.end == first.end or (not each.depth and each.start < first.end < each.end)
+        if same_row and each.depth == first.depth:
+            return replace(first, start=each.start)
+    return first
 
 
 def _insert(agency: Agency, upload: Upload) -> str:

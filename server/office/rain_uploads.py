@@ -42,7 +42,8 @@ def preview(site: str, file: str) -> ResponseReturnValue:
         problem = f"{held.name}: {say_for_a_form(error)}"
         return render_template("office/rain_preview.html", error=problem, **page), 400
     if not importing:
-        return render_template("office/rain_preview.html", found=found, **page)
+        warning = say_for_a_form(found.warning or "")
+        return render_template("office/rain_preview.html", found=found, warning=warning, **page)
     flash(f"The file is imported. The site's total changed by {say_inches(found.added)}.")
     return redirect(url_for("office.rain.show", site=held.site.id), 303)
 

@@ -9,6 +9,7 @@ from server.base.agency import Agency
 from server.base.database import writing
 from server.compliance import site_sources, sites
 from server.compliance.gauges import radar_key
+from server.compliance.rain import RECENT
 from server.compliance.site_sources import Spot
 from weather import feed_store, store
 from weather.combining import laid_over
@@ -16,6 +17,7 @@ from weather.feeds import iem, nws, radar
 from weather.feeds.http import Service
 from weather.feeds.schedule import (
     DAY,
+    OVERLAP,
     RADAR_REVISED_FOR,
     Call,
     after_call,
@@ -129,7 +131,9 @@ class Feeds:
 
     def _stations_wanted(self, now: datetime) -> dict[str, datetime]:
         wanted = site_sources.stations_wanted(self.agency.db)
-        return {station: min(since, now) - LEAD for station, since in wanted.items()}
+        # Pages show the last week, and a call reaches back by the overlap anyway.
+        shown_from = now - RECENT + OVERLAP
+        return {station: min(since - LEAD, shown_from) for station, since in wanted.items()}
 
     def _fetch_gauges(self, call: Call, now: datetime) -> int:
         db = self.agency.db

@@ -98,3 +98,22 @@ def test_davis_rows_cover_one_interval_and_may_put_the_day_first():
 def test_what_is_missing_or_wrong_is_named(name, edits, answers, message):
     with pytest.raises(FileError, match=message):
         read(name, edits, **answers)
+
+
+@pytest.mark.parametrize(
+    ("dates", "warned"),
+    [(["02/06/26"], True), (["02/06/26", "02/07/26"], False), (["02/06/26", "03/14/26"], False)],
+)
+def test_dates_that_could_be_read_either_way_get_a_warning(dates, warned):
+    text = "date,inches\n" + "".join(f"{day},0.1\n" for day in dates)
+    file = read_gauge_file(text.encode(), file_options(Answers(), CHICAGO))
+    assert bool(file.warning) is warned
+
+
+def test_a_long_file_reports_its_progress():
+    rows = "".join(f"{46000 + step / 100:.2f},0\n" for step in range(12_000))
+    shares = []
+    read_gauge_file(
+        f"time,inches\n{rows}".encode(), file_options(Answers(), CHICAGO, shares.append)
+    )
+    assert [round(share, 2) for share in shares] == [0.42, 0.83, 1]

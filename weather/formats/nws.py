@@ -1,5 +1,6 @@
 """Observations from the National Weather Service, live or saved."""
 
+import re
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
@@ -29,6 +30,8 @@ CENTIMETRE = to_depth("10", "mm")
 STRAY_AFTER = timedelta(days=90)
 # What reading a JSON answer of the wrong shape can raise.
 MISSHAPEN = (LookupError, TypeError, AttributeError, ValueError, ArithmeticError)
+
+_REPORT = re.compile(r"\b(\d{6}Z|RMK)\b")
 
 
 def read(answer: Any, options: FileOptions) -> list[Reading]:
@@ -62,7 +65,10 @@ def read_reports(answer: Any) -> list[Report]:
 def depth_of(amount: Any, unit: Any) -> Depth:
     if not isinstance(unit, str) or unit not in MILLIMETRES:
         raise FileError(f'the unit "{str(unit)[:40]}" is not one that Siltwatch knows')
-    depth = to_depth(Decimal(str(amount)) * MILLIMETRES[unit], "mm")
+    try:
+        depth = to_depth(Decimal(str(amount)) * MILLIMETRES[unit], "mm")
+    except (ArithmeticError, ValueError):
+        raise FileError(f'"{str(amount)[:40]}" is not a depth') from None
     if not 0 <= depth <= IMPOSSIBLE:
         raise FileError(f"{amount} {unit} is not a possible depth")
     return depth
@@ -97,9 +103,9 @@ def _report(observation: Mapping[str, Any]) -> Report:
     named = (each.get("rawString") or "" for each in observation.get("presentWeather") or ())
     weather = weather_in(text) or " ".join(named)
     depth = _checked_depth(observation.get("precipitationLastHour") or {}, at)
-    if text:
+    if _REPORT.search(text):
         depth = (hundredths_in(text) or 0) * HUNDREDTH
-    elif "precipitationLastHour" not in observation:
+    elif not text and "precipitationLastHour" not in observation:
         text = FIVE_MINUTE_MARK
     return Report(station_code(station), at, depth, weather, text)
 

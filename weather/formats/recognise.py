@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 from weather.formats import ambient, cocorahs, davis, ghcn, hobo, iem, lcd, plain, usgs
 from weather.formats.options import FileOptions
-from weather.formats.table import FileError, Row, find_table
+from weather.formats.table import FileError, Row, Table, find_table
+from weather.formats.times import date_read_either_way
 from weather.readings import Reading
 
+COLUMNS_WITH_DATES = 4
 # Plain is last because its header is the least particular.
 FORMATS = (
     ("IEM airport reports", iem.recognises, iem.read),
@@ -27,6 +29,7 @@ class GaugeFile:
     format: str
     readings: list[Reading]
     """One gauge's, in order and without overlap. There is at least one."""
+    warning: str | None = None
 
 
 def recognise_rows(rows: Sequence[Row], options: FileOptions) -> GaugeFile:
@@ -38,7 +41,7 @@ def recognise_rows(rows: Sequence[Row], options: FileOptions) -> GaugeFile:
         readings = read(table, options) if table.rows else []
         if not readings:
             raise FileError("there are no readings under the header", table.header.number)
-        return GaugeFile(name, readings)
+        return GaugeFile(name, readings, None if options.day_first else _doubt_on_dates(table))
     names = ", ".join(name for name, *_ in FORMATS[:-1])
     raise FileError(
         "no row reads as the header of a rain file. Expected start,end,inches; a date or time "
@@ -48,3 +51,9 @@ def recognise_rows(rows: Sequence[Row], options: FileOptions) -> GaugeFile:
 
 def read_gauge_rows(rows: Sequence[Row], options: FileOptions) -> list[Reading]:
     return recognise_rows(rows, options).readings
+
+
+def _doubt_on_dates(table: Table) -> str | None:
+    cells = (cell for row in table.rows for cell in row.cells[:COLUMNS_WITH_DATES])
+    unsure = date_read_either_way(cells)
+    return unsure and f"{unsure} was read with the month first. If that is wrong, give --day-first."

@@ -21,6 +21,9 @@ def one_station(rows: Sequence[Row], column: Column | None, wanted: str | None) 
     found = {station_code(column.text(row)).lstrip("0"): column.text(row) for row in rows}
     names = ", ".join(sorted(found.values())[:12])
     if wanted is None:
+        if "" in found and len(found) > 1:
+            blank = next(row for row in rows if not station_code(column.text(row)).lstrip("0"))
+            raise column.error(blank, "the station is missing")
         if len(found) > 1:
             raise FileError(f"it holds several stations ({names}); choose one with --station")
         return rows

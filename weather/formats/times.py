@@ -86,6 +86,17 @@ def series_is_day_first(texts: Iterable[str]) -> bool:
     return fits_a_month and len(leading) > 1 and leading[-1] - leading[0] == len(leading) - 1
 
 
+def date_read_either_way(texts: Iterable[str]) -> str | None:
+    """A date such as 02/06/26, if nothing among the others says whether the month leads."""
+    dates = {found[0]: found for text in texts if (found := _YEAR_LAST.match(text))}
+    if series_is_day_first(dates) or any(int(found[3]) > 12 for found in dates.values()):
+        return None
+    if len({found[1] for found in dates.values()}) == 1 < len(dates):
+        return None
+    unsure = (text for text, found in dates.items() if int(found[1]) != int(found[3]))
+    return next((text for text in unsure if "." not in text), None)
+
+
 def _at_clock(day: date, clock: str) -> datetime | date:
     if re.fullmatch(r"0?[.,]\d+", clock):
         return _after_midnight(day, float(clock.replace(",", ".")))
