@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from typing import TypeVar
 
 from inspections.calendars import Calendar
@@ -25,6 +25,10 @@ class Case:
     @property
     def calendar(self) -> Calendar:
         return self.rulebook.calendar
+
+    @property
+    def today(self) -> date:
+        return self.calendar.day_of(self.now)
 
     def all(self, kind: type[F]) -> list[F]:
         return [fact for fact in self.facts if isinstance(fact, kind)]

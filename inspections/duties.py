@@ -68,6 +68,10 @@ class Duty:
     citation: str
     basis: Basis
     explanation: str
+    title: str | None = None
+    """A clock's, from the rulebook."""
+    permit: str | None = None
+    """The number, if the duty belongs to one of the site's permits alone."""
     answer: Fact | None = None
     caught_up: bool = False
     """Missed for good, but a later act leaves nothing to chase."""
@@ -84,7 +88,8 @@ class Duty:
         return {
             "id": self.id,
             "rule": self.rule,
-            "title": TITLES[self.rule],
+            "title": self.title or TITLES[self.rule],
+            "permit": self.permit,
             "owed_by": self.owed_by.value,
             "opened_at": calendar.iso(self.opened_at),
             "due_at": calendar.iso(self.due_at),

@@ -1,31 +1,42 @@
 """Everything that follows from a site's facts, its rain and its rulebook at one moment."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
+from typing import Any
 
 from inspections.calendars import DAY, SECOND
 from inspections.case import Case
 from inspections.duties import Duty
 from inspections.facts import Fact, GaugeReading, Site, in_order
+from inspections.permit_summary import summaries
 from inspections.reconciliation import Discrepancy, discrepancies
 from inspections.rulebook import Rulebook
-from inspections.rules.excuses import with_excuses
+from inspections.rules.clocks import clock_duties
+from inspections.rules.excuses import with_excuses, with_waivers
 from inspections.rules.post_storm import post_storm_duties, weigh_storms
 from inspections.rules.recurring import village_duties, weekly_duties
 from inspections.rules.repairs import repair_duties
 from inspections.rules.storm_sources import KnownStorm, SiteStorm
 from inspections.rules.trackout import trackout_duties
-from weather.storms import Source
+from inspections.steps import without_barred_steps
+from weather.storms import Source, StormRule
 
 
 @dataclass(frozen=True, slots=True)
 class Evaluation:
     duties: list[Duty]
     discrepancies: list[Discrepancy]
+    """Those that are open."""
     storms: list[SiteStorm]
     holds_until: datetime
     """The next moment at which the passing of time alone could change any of this."""
+    accepted: list[Discrepancy] = field(default_factory=list)
+    permits: list[dict[str, Any]] = field(default_factory=list)
+
+
+def case_of(site: Site, facts: Sequence[Fact], rulebook: Rulebook, now: datetime) -> Case:
+    return Case(site, rulebook.at(now), in_order([fact for fact in facts if fact.at <= now]), now)
 
 
 def evaluate(
@@ -37,26 +48,26 @@ def evaluate(
     *,
     known: Sequence[KnownStorm] = (),
     with_permits: bool = True,
+    other_sources: Mapping[StormRule, Sequence[Source]] | None = None,
 ) -> Evaluation:
-    """`sources` come in order of preference, and hold only rain that ended by `now`."""
+    """`sources` come in order of preference, and hold only rain that ended by `now`.
+
+    Their storms are those of `rulebook.storm`. Where another version of the rulebook defines a
+    storm otherwise, `other_sources` has the same rain under that rule.
+    """
     now = now.replace(microsecond=0)
     # Deadlines that are not yet listed, like the next of several missed weeks, fall at midnight.
     midnight = rulebook.calendar.start_of(rulebook.calendar.day_of(now) + DAY)
-    if site.exempt or site.void:
+    if site.void:
         return Evaluation([], [], [], midnight)
+    case = case_of(site, facts, rulebook, now)
+    case, barred = without_barred_steps(case) if with_permits else (case, [])
+    permits = summaries(case) if with_permits else []
+    if site.exempt:
+        return Evaluation([], [], [], midnight, permits=permits)
 
-    case = Case(site, rulebook, in_order([fact for fact in facts if fact.at <= now]), now)
-    storms = weigh_storms(case, sources)
-    duties = with_excuses(
-        case,
-        [
-            *post_storm_duties(case, storms, known),
-            *weekly_duties(case),
-            *village_duties(case),
-            *trackout_duties(case),
-            *repair_duties(case),
-        ],
-    )
+    storms, duties = _by_version(case, sources, other_sources or {}, known, with_permits)
+    duties += with_excuses(case, [*weekly_duties(case), *village_duties(case)])
     duties.sort(key=lambda duty: (duty.due_at, duty.rule, duty.opened_at, duty.id))
     turning_points = [
         midnight,
@@ -66,5 +77,58 @@ def evaluate(
         *(duty.due_at + SECOND for duty in duties),
         *(each.storm.grows_until for each in storms),
     ]
-    holds_until = min(moment for moment in turning_points if moment > now)
-    return Evaluation(duties, discrepancies(case, with_permits), storms, holds_until)
+    found = discrepancies(case, with_permits, duties, barred)
+    return Evaluation(
+        duties=duties,
+        discrepancies=[each for each in found if each.accepted is None],
+        storms=storms,
+        holds_until=min(moment for moment in turning_points if moment > now),
+        accepted=[each for each in found if each.accepted],
+        permits=permits,
+    )
+
+
+def _by_version(
+    case: Case,
+    sources: Sequence[Source],
+    other_sources: Mapping[StormRule, Sequence[Source]],
+    known: Sequence[KnownStorm],
+    with_permits: bool,
+) -> tuple[list[SiteStorm], list[Duty]]:
+    """Each version judges the duties that open while it is in force."""
+    storms: list[SiteStorm] = []
+    duties: list[Duty] = []
+    straddling: list[Duty] = []
+    for version in case.rulebook.versions:
+        since = version.effective_from
+        if since and since > case.today:
+            break
+        then = replace(case, rulebook=case.rulebook.on(since) if since else version)
+
+        def governs(moment: datetime, version: Rulebook = version) -> bool:
+            return case.rulebook.at(moment).effective_from == version.effective_from
+
+        weighed = weigh_storms(then, other_sources.get(version.storm, sources))
+        found = [*post_storm_duties(then, weighed, known), *trackout_duties(then)]
+        found = with_excuses(then, [*found, *repair_duties(then)])
+        if with_permits:
+            found += with_waivers(then, clock_duties(then))
+        storms += [each for each in weighed if governs(each.storm.reached_at)]
+        duties += [each for each in found if governs(each.opened_at) and _is_new(each, duties)]
+        straddling += [
+            each
+            for each in found
+            if each.storm and governs(each.storm.started_at) and not governs(each.opened_at)
+        ]
+    # Rain across a change of threshold can be reached on the wrong side of it under both versions.
+    return storms, duties + [each for each in straddling if _is_new(each, duties)]
+
+
+def _is_new(duty: Duty, listed: list[Duty]) -> bool:
+    def same_rain(other: Duty) -> bool:
+        if duty.storm is None or other.storm is None:
+            return False
+        one, two = duty.storm, other.storm
+        return one.started_at < two.ended_at and two.started_at < one.ended_at
+
+    return not any(other.id == duty.id or same_rain(other) for other in listed)

@@ -20,6 +20,7 @@ class Site:
     exempt: str | None = None
     log_on_paper: bool = False
     void: bool = False
+    located: bool = True
 
     def tracks(self, moment: datetime) -> bool:
         return self.tracked_from is None or moment >= self.tracked_from
@@ -65,6 +66,8 @@ class Check:
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Inspection(Fact):
     work_active: bool = False
+    phase: str = ""
+    disturbed_acres: float | None = None
     checks: tuple[Check, ...] = ()
     lacks: tuple[str, ...] = ()
     """What a transcribed entry leaves out."""
@@ -74,6 +77,10 @@ class Inspection(Fact):
 class Control(Fact):
     type: str
     label: str
+    in_plan: bool = False
+    installed: bool = True
+    phases: tuple[str, ...] = ()
+    """Those in which the plan needs it. Empty means throughout."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -104,6 +111,23 @@ class Event(Fact):
     type: str
     through: date | None = None
     reached_at: datetime | None = None
+    permit: str | None = None
+    """A permit's number. Without one the event is about the whole site."""
+    under_way: bool = False
+    """The work was found going on, and began at an unknown time."""
+    due_on: date | None = None
+    amount: float | None = None
+    remaining_cost: float | None = None
+    holder: str = ""
+    acres: float | None = None
+    grounds: str | None = None
+    every_months: int = 0
+    practice: str | None = None
+    cover_percent: float | None = None
+    equivalent_measures: bool = False
+    discrepancy: str | None = None
+    covers: tuple[str, ...] = ()
+    reason: str = ""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -123,6 +147,23 @@ class Permit(Fact):
     issued_on: date | None = None
     expires_on: date | None = None
     building_permit_ends_on: date | None = None
+    type: str = ""
+    status: str = ""
+    """In the register's own words."""
+    closed_on: date | None = None
+    holder: str = ""
+    first_holder: str = ""
+    permitted_acres: float | None = None
+    estimated_cost: float | None = None
+    maintenance_cost: float | None = None
+    security_required: bool = False
+    security_agreed: float | None = None
+    security_held: float | None = None
+    security_expires_on: date | None = None
+    notices_recorded: bool = False
+    imported: bool = False
+    imported_closed: bool = False
+    missing_since: date | None = None
 
 
 def in_order(facts: Sequence[Fact]) -> list[Fact]:

@@ -13,6 +13,20 @@ from inspections.people import Side
 from weather.readings import Reading, to_depth
 
 GAUGE_READ_AT = time(7)
+# The fields that go from a body to a fact as they are.
+EVENT_FIELDS = (
+    *("type", "permit", "under_way", "amount", "remaining_cost", "holder", "acres", "grounds"),
+    *("every_months", "practice", "cover_percent", "equivalent_measures", "discrepancy", "reason"),
+)
+PERMIT_FIELDS = (
+    *("number", "type", "status", "holder", "permitted_acres", "estimated_cost"),
+    *("maintenance_cost", "security_required", "security_agreed", "security_held"),
+    *("notices_recorded", "imported", "imported_closed"),
+)
+PERMIT_DAYS = (
+    *("issued_on", "expires_on", "building_permit_ends_on", "closed_on"),
+    *("security_expires_on", "missing_since"),
+)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -64,6 +78,7 @@ def site_of(versions: Sequence[Version], calendar: Calendar) -> facts.Site:
         exempt=body.get("exempt"),
         log_on_paper=body.get("log_kept") == "paper",
         void=records[-1].void,
+        located="latitude" in body,
     )
 
 
@@ -99,13 +114,22 @@ def _fact(chain: list[Version], roots: Mapping[str, str], calendar: Calendar) ->
             return facts.Inspection(
                 **common,
                 work_active=body.get("work_active", False),
+                phase=body.get("phase", ""),
+                disturbed_acres=body.get("disturbed_acres"),
                 checks=tuple(
                     _check(each, chain, roots, calendar) for each in body.get("checks", ())
                 ),
                 lacks=tuple(body.get("lacks", ())),
             )
         case "bmp":
-            return facts.Control(**common, type=body["type"], label=body["label"])
+            return facts.Control(
+                **common,
+                type=body["type"],
+                label=body["label"],
+                in_plan=body.get("in_plan", False),
+                installed=body.get("installed", True),
+                phases=tuple(body.get("phases", ())),
+            )
         case "repair":
             return facts.Repair(**common, item=body.get("item"), bmp=roots.get(body.get("bmp", "")))
         case "trackout":
@@ -124,7 +148,12 @@ def _fact(chain: list[Version], roots: Mapping[str, str], calendar: Calendar) ->
         case "event":
             reached = span_of(body["reached_at"], calendar)[0] if "reached_at" in body else None
             return facts.Event(
-                **common, type=body["type"], through=_day(body, "through"), reached_at=reached
+                **common,
+                **{name: body[name] for name in EVENT_FIELDS if name in body},
+                through=_day(body, "through"),
+                due_on=_day(body, "due_on"),
+                covers=tuple(body.get("covers", ())),
+                reached_at=reached,
             )
         case "waiver" | "waiver_request":
             return facts.Waiver(
@@ -137,13 +166,10 @@ def _fact(chain: list[Version], roots: Mapping[str, str], calendar: Calendar) ->
                 last_day=_day(body, "last_day"),
             )
         case "permit":
-            return facts.Permit(
-                **common,
-                number=body["number"],
-                issued_on=_day(body, "issued_on"),
-                expires_on=_day(body, "expires_on"),
-                building_permit_ends_on=_day(body, "building_permit_ends_on"),
-            )
+            common |= {name: body[name] for name in PERMIT_FIELDS if name in body}
+            common |= {name: _day(body, name) for name in PERMIT_DAYS}
+            holders = (each.body.get("holder", "").strip() for each in chain)
+            return facts.Permit(**common, first_holder=next(filter(None, holders), ""))
     return None
 
 

@@ -76,6 +76,8 @@ def read_row(cells: Mapping[str, str], rulebook: Rulebook) -> LogEntry:
     side = SIDES.get(_word(cells.get("role", "")))
     if side is None:
         raise RowError(f'"{cells["role"]}" is not a role; use permittee or inspector', "role")
+    if rulebook.events.get(word) is Writer.PERMITTEE and side is not Side.PERMITTEE:
+        raise RowError(f"only the permittee records {word}; give the row that role", "role")
     village_only = rulebook.events.get(word) in (Writer.VILLAGE, Writer.SUPERVISOR)
     if village_only and side is not Side.VILLAGE:
         raise RowError(f"only the village records {word}; give the row the role inspector", "role")

@@ -29,7 +29,12 @@ def owing_periods(case: Case) -> list[Period]:
         for event in case.events("stabilization_verified")
         if event.side is Side.VILLAGE
     ]
-    periods = [period for period in _spans(steps) if period.start <= case.now]
+    found_going_on = {event.at for event in case.events("work_started") if event.under_way}
+    periods = [
+        Period(period.start, period.end, period.start in found_going_on)
+        for period in _spans(steps)
+        if period.start <= case.now
+    ]
     return _from(case.site.tracked_from, periods, case.now)
 
 

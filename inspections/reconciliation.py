@@ -8,27 +8,36 @@ from typing import Any
 
 from inspections.calendars import Calendar, say_day
 from inspections.case import Case
-from inspections.duties import derive_id
-from inspections.facts import Cleanup, Fact, Inspection, Permit
-from inspections.permits import last_day
-from inspections.rulebook import Basis
+from inspections.duties import Duty, derive_id
+from inspections.facts import Cleanup, Event, Fact, Inspection, Permit
+from inspections.findings import Finding
+from inspections.people import Side
+from inspections.permits import is_open_ended, last_day, permits_of, term_citation, was_issued
+from inspections.register_findings import register_findings
+from inspections.rulebook import Basis, Rule
 
 CODES = {
     "no_permit": "Work with no permit",
     "work_before_issue": "Work before the permit was issued",
     "work_after_expiry": "Work after the permit ended",
+    "work_under_stop_order": "Work under a stop-work order or revocation",
+    "expires_unstabilized": "Permit ending, site not stabilized",
+    "no_start_on_record": "No start of work on record",
+    "closed_but_active": "Closed on paper, not on the ground",
+    "stabilized_but_open": "Stabilized, permit still open",
+    "expiry_differs": "Expiry differs from the ordinance's",
+    "control_not_installed": "A control in the plan is not in place",
+    "area_exceeds_permit": "More ground disturbed than permitted",
+    "security_short": "Security short or lapsed",
+    "transfer_unapproved": "New holder with no approved transfer",
+    "missing_from_register": "Missing from the register",
+    "step_not_allowed": "A step that the ordinance did not allow",
     "hydraulic_flushing": "Mud flushed off the road",
     "log_incomplete": "Log entry incomplete",
 }
-
-
-@dataclass(frozen=True, slots=True)
-class Finding:
-    code: str
-    subject: str
-    """What it is about, which gives the discrepancy a lasting id."""
-    shown_by: Sequence[Fact]
-    explanation: str
+# A step that counts for nothing is always reported, whatever the rulebook lists.
+ALWAYS = {"step_not_allowed": Rule(citation="The rulebook", basis=Basis.POLICY, enabled=True)}
+ORDERS = {"stop_work_issued": "stop_work_retracted", "permit_revoked": "revocation_retracted"}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -40,6 +49,11 @@ class Discrepancy:
     basis: Basis
     explanation: str
     records: tuple[str, ...]
+    facts: tuple[str, ...] = ()
+    """A short digest of each thing that it rests on. An acceptance covers just these."""
+    days: tuple[date, ...] = ()
+    permit: str | None = None
+    accepted: Event | None = None
 
     def as_json(self, calendar: Calendar) -> dict[str, Any]:
         return {
@@ -51,36 +65,83 @@ class Discrepancy:
             "basis": self.basis.value,
             "explanation": self.explanation,
             "records": list(self.records),
+            "facts": list(self.facts),
+            "permit": self.permit,
+            "accepted": self.accepted
+            and {
+                "by": self.accepted.by,
+                "at": calendar.iso(self.accepted.at),
+                "reason": self.accepted.reason,
+            },
         }
 
 
-def discrepancies(case: Case, with_permits: bool = True) -> list[Discrepancy]:
+def discrepancies(
+    case: Case,
+    with_permits: bool = True,
+    duties: Sequence[Duty] = (),
+    barred: Sequence[tuple[Event, str]] = (),
+) -> list[Discrepancy]:
     """Without a permit record to compare, only what the log shows by itself is reported."""
     findings = [*_flushing(case), *_incomplete_entries(case)]
     if with_permits:
-        findings += _work_outside_permits(case)
+        findings += [*_work_outside_permits(case), *_work_under_orders(case)]
+        findings += register_findings(case, duties)
+    for step, cause in barred:
+        explanation = f"{cause} The entry {step.say_when(case.calendar)} counts for nothing."
+        findings.append(Finding("step_not_allowed", step.id, [step], explanation))
+    rules = ALWAYS | dict(case.rulebook.discrepancies)
+    acceptances = case.events("discrepancy_accepted")
     return [
-        Discrepancy(
-            id=derive_id(case.site.id, finding.code, finding.subject),
-            code=finding.code,
-            at=finding.shown_by[0].at,
-            citation=rule.citation,
-            basis=case.basis_of(rule),
-            explanation=finding.explanation,
-            records=tuple(fact.id for fact in finding.shown_by),
-        )
+        _discrepancy(case, finding, rule, acceptances)
         for finding in sorted(findings, key=lambda each: each.shown_by[0].at)
-        if (rule := case.rulebook.discrepancies.get(finding.code)) and rule.enabled
+        if (rule := rules.get(finding.code)) and rule.enabled
     ]
 
 
+def _discrepancy(case: Case, finding: Finding, rule: Rule, acceptances: list[Event]) -> Discrepancy:
+    found_id = derive_id(case.site.id, finding.code, finding.subject)
+    records = tuple(fact.id for fact in finding.shown_by)
+    facts = tuple(derive_id(each)[:8] for each in (*records, *finding.figures))
+    earlier = [each for each in acceptances if each.discrepancy == found_id]
+    accepted = next((each for each in reversed(earlier) if set(facts) <= set(each.covers)), None)
+    explanation = finding.explanation
+    if earlier and accepted is None:
+        when = earlier[-1].say_when(case.calendar)
+        explanation += f" It was accepted {when}, and new facts have reopened it."
+    return Discrepancy(
+        id=found_id,
+        code=finding.code,
+        at=finding.shown_by[0].at,
+        citation=rule.citation,
+        basis=case.basis_of(rule),
+        explanation=explanation,
+        records=records,
+        facts=facts,
+        days=tuple(finding.days),
+        permit=finding.permit,
+        accepted=accepted,
+    )
+
+
+def _of_work(
+    case: Case, code: str, subject: str, work: list[Fact], cause: str, *papers: Fact
+) -> Finding:
+    days = sorted({case.calendar.day_of(fact.at) for fact in work})
+    return Finding(code, subject, [*work, *papers], f"{_say_work(case, work)} {cause}", days=days)
+
+
 def _work_outside_permits(case: Case) -> Iterator[Finding]:
-    work, permits = case.signs_of_work(), case.all(Permit)
+    work = case.signs_of_work()
+    permits = [permit for permit in permits_of(case) if was_issued(case, permit)]
     if work and not permits:
-        yield Finding("no_permit", "", work, f"{_say_work(case, work)} It has no permit on record.")
+        cause = f"It has no {'issued ' if case.all(Permit) else ''}permit on record."
+        yield _of_work(case, "no_permit", "", work, cause)
         return
+    # A runoff permit has no end of its own, and does not stand in for an erosion permit that has.
+    permits = [permit for permit in permits if not is_open_ended(case, permit)] or permits
     terms = {
-        permit: (permit.issued_on or date.min, last_day(permit, case.rulebook.permit) or date.max)
+        permit: (permit.issued_on or date.min, last_day(case, permit) or date.max)
         for permit in permits
     }
     early: list[Fact] = []
@@ -96,13 +157,35 @@ def _work_outside_permits(case: Case) -> Iterator[Finding]:
     if early:
         first = min(permits, key=lambda permit: terms[permit][0])
         issue = f"Permit {first.number} was not issued until {say_day(terms[first][0])}."
-        yield Finding("work_before_issue", "", [*early, first], f"{_say_work(case, early)} {issue}")
+        yield _of_work(case, "work_before_issue", "", early, issue, first)
     for permit, late in expired.items():
         end = f"Permit {permit.number} ran through {say_day(terms[permit][1])}"
         if permit.expires_on is None:
-            end += f", by the term in {case.rulebook.permit.citation}; no expiry is on record"
-        explanation = f"{_say_work(case, late)} {end}."
-        yield Finding("work_after_expiry", permit.id, [*late, permit], explanation)
+            end += f", by the term in {term_citation(case, permit)}; no expiry is on record"
+        yield _of_work(case, "work_after_expiry", permit.id, late, f"{end}.", permit)
+
+
+def _work_under_orders(case: Case) -> Iterator[Finding]:
+    calendar = case.calendar
+    for order in case.events(*ORDERS):
+        ends = [
+            each.at
+            for each in case.events(ORDERS[order.type])
+            if each.until >= order.at and (not each.permit or order.permit in (None, each.permit))
+        ]
+        if order.type == "permit_revoked":
+            # A permit issued afterwards allows work again.
+            issues = [calendar.start_of(p.issued_on) for p in permits_of(case) if p.issued_on]
+            ends += [issue for issue in issues if issue > order.at]
+        work = [
+            fact
+            for fact in case.signs_of_work()
+            if fact.at > order.until and all(fact.until < end for end in ends)
+        ]
+        if work:
+            what = "stop-work order" if order.type == "stop_work_issued" else "revocation"
+            cause = f"The {what} made {order.say_when(calendar)} was then in force."
+            yield _of_work(case, "work_under_stop_order", order.id, work, cause, order)
 
 
 def _say_work(case: Case, work: Sequence[Fact]) -> str:
@@ -118,7 +201,8 @@ def _flushing(case: Case) -> Iterator[Finding]:
                 f"{cleanup.say_who()} flushed mud off the road {cleanup.say_when(case.calendar)}. "
                 "It is to be swept or otherwise picked up, not washed into the drains."
             )
-            yield Finding("hydraulic_flushing", cleanup.id, [cleanup], explanation)
+            days = [case.calendar.day_of(cleanup.at)] if cleanup.side is Side.PERMITTEE else []
+            yield Finding("hydraulic_flushing", cleanup.id, [cleanup], explanation, days=days)
 
 
 def _incomplete_entries(case: Case) -> Iterator[Finding]:

@@ -1,12 +1,14 @@
 """One municipality's rules, as data."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from datetime import timedelta
+from dataclasses import dataclass, replace
+from datetime import date, datetime, timedelta
+from decimal import Decimal
 from enum import StrEnum
 from typing import Literal
 
 from inspections.calendars import Calendar
+from inspections.people import Side
 from weather.storms import StormRule
 
 
@@ -60,11 +62,98 @@ class Rules:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class OpenTerm:
+    """A permit that lasts until an event."""
+
+    citation: str
+    ends_with: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class PermitTerm:
     citation: str
     years: int
     days: int
     lasts_with_building_permit: bool
+    most_extension_days: int = 0
+    warning_days: int = 30
+    idle_days: int = 30
+    least_cover_percent: int = 0
+    cover_citation: str = ""
+    runoff: OpenTerm | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Clock(Rule):
+    """docs/rulebooks.md explains each key."""
+
+    title: str
+    kind: Literal["after", "before", "every"] = "after"
+    owed_by: Side | None = None
+    trigger: tuple[str, ...] = ()
+    trigger_all: tuple[str, ...] = ()
+    answer: tuple[str, ...] = ()
+    answer_all: tuple[str, ...] = ()
+    extended_by: tuple[str, ...] = ()
+    ended_by: tuple[str, ...] = ()
+    days: int = 0
+    working_days: int = 0
+    hours: timedelta | None = None
+    as_stated: bool = False
+    once: bool = False
+    restarts: bool = False
+    early_counts: bool = False
+    missed_if: Literal["silent", "notices_recorded", "work_goes_on"] = "silent"
+    if_missed: str = ""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Step:
+    """A condition on recording some events."""
+
+    events: tuple[str, ...]
+    citation: str
+    needs: tuple[str, ...] = ()
+    wait_hours: timedelta | None = None
+    barred_by: tuple[str, ...] = ()
+    within_clocks: tuple[str, ...] = ()
+    undone_by: tuple[str, ...] = ()
+    except_grounds: tuple[str, ...] = ()
+    permit_type: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SecurityRule:
+    citation: str
+    percent: int
+    optional: bool = False
+    with_maintenance: bool = False
+    no_figure_for: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Forfeiture:
+    citation: str
+    least: float
+    most: float
+    later_least: float | None = None
+    later_most: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Condition:
+    question: str
+    test: str
+    """A comparison with `figure`, or else "yes" or "no"."""
+    figure: Decimal | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PlanRule:
+    plans: tuple[str, ...]
+    citation: str
+    reason: str
+    when: tuple[Condition, ...]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -77,6 +166,8 @@ class ChecklistItem:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Rulebook:
+    """The latest version. `on` and `at` give the one in force at a time."""
+
     name: str
     default_station: str | None
     calendar: Calendar
@@ -88,6 +179,32 @@ class Rulebook:
     discrepancies: Mapping[str, Rule]
     events: Mapping[str, Writer]
     checklist: tuple[ChecklistItem, ...]
+    clocks: Mapping[str, Clock]
+    steps: tuple[Step, ...]
+    security: SecurityRule | None
+    forfeiture: Forfeiture | None
+    questions: Mapping[str, str]
+    requirements: tuple[PlanRule, ...]
+    exemptions: tuple[PlanRule, ...]
+    allowances: tuple[PlanRule, ...]
+    digest: str = ""
+    """A hash of this version's content, by which a notice names it."""
+    effective_from: date | None = None
+    history: tuple["Rulebook", ...] = ()
+    """Every version, oldest first, if there are several."""
+
+    @property
+    def versions(self) -> tuple["Rulebook", ...]:
+        return self.history or (self,)
+
+    def on(self, day: date) -> "Rulebook":
+        if not self.history:
+            return self
+        begun = [each for each in self.history if (each.effective_from or day) <= day]
+        return replace(begun[-1], history=self.history)
+
+    def at(self, moment: datetime) -> "Rulebook":
+        return self.on(self.calendar.day_of(moment)) if self.history else self
 
     def label_of(self, item: str) -> str:
         labels = (each.label for each in self.checklist if each.item == item)

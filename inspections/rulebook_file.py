@@ -1,51 +1,51 @@
 """Rulebooks from TOML, with each mistake reported by its key."""
 
+import hashlib
+import json
+import re
 import tomllib
-from collections.abc import Callable
-from datetime import date, datetime, timedelta
+from dataclasses import replace
+from datetime import date, timedelta
 from importlib import resources
-from typing import Any, ClassVar
+from typing import Any
 from zoneinfo import ZoneInfo
 
-from marshmallow import Schema, ValidationError, fields, post_load, validate, validates_schema
+from marshmallow import Schema, ValidationError, fields, post_load, validate
 
 from inspections.calendars import Calendar, holidays_of
+from inspections.duties import TITLES
+from inspections.events import ENGINE_EVENTS, KNOWN_EVENTS, VILLAGE_INSPECTED
 from inspections.fields import STATION, Amount, Flag, Pattern, describe, not_blank
 from inspections.reconciliation import CODES
 from inspections.rulebook import (
-    Basis,
     ChecklistItem,
-    PermitTerm,
     PostStormRule,
     RecurringRule,
     RepairRule,
-    Rule,
     Rulebook,
     Rules,
     Writer,
+)
+from inspections.rulebook_fields import Building, Hours, RuleSchema, TomlDate, count, words
+from inspections.rulebook_permits import (
+    ClockSchema,
+    ForfeitureSchema,
+    PermitSchema,
+    PlanRuleSchema,
+    SecuritySchema,
+    StepSchema,
+    check_references,
+    events_named,
 )
 from weather.readings import to_depth
 from weather.storms import StormRule
 
 A_YEAR_WITH_EVERY_HOLIDAY = 2026
-ENGINE_EVENTS = {
-    "work_started": Writer.ANYONE,
-    "work_paused": Writer.ANYONE,
-    "work_resumed": Writer.ANYONE,
-    "stabilization_verified": Writer.VILLAGE,
-    "log_reviewed": Writer.VILLAGE,
-    "storm_confirmed": Writer.SUPERVISOR,
-}
+NAME = re.compile(r"[a-z][a-z0-9_]*")
 
 
 class RulebookError(ValueError):
     pass
-
-
-class Hours(fields.Field[timedelta]):
-    def _deserialize(self, value: Any, attr: str | None, data: Any, **kwargs: Any) -> timedelta:
-        hours = Amount(validate=validate.Range(0.25, 2400)).deserialize(value)
-        return timedelta(seconds=round(hours * 3600))
 
 
 class Zone(fields.Field[ZoneInfo]):
@@ -56,38 +56,10 @@ class Zone(fields.Field[ZoneInfo]):
             raise ValidationError("Must be a time zone such as America/Chicago.") from None
 
 
-class TomlDate(fields.Date):
-    def _deserialize(self, value: Any, attr: str | None, data: Any, **kwargs: Any) -> date:
-        if isinstance(value, date) and not isinstance(value, datetime):
-            return value
-        return super()._deserialize(str(value), attr, data)
-
-
 def _known_holiday(name: str) -> None:
     names = holidays_of(A_YEAR_WITH_EVERY_HOLIDAY)
     if name not in names:
         raise ValidationError(f"Must be one of: {'; '.join(sorted(names))}.")
-
-
-def _count(least: int, most: int, **kwargs: Any) -> fields.Integer:
-    return fields.Integer(strict=True, validate=validate.Range(least, most), **kwargs)
-
-
-class Building(Schema):
-    """Loads into the value that `builds` makes."""
-
-    builds: ClassVar[Callable[..., Any]]
-
-    @post_load
-    def build(self, data: dict[str, Any], **kwargs: Any) -> Any:
-        return type(self).builds(**data)
-
-
-class RuleSchema(Building):
-    builds: ClassVar[Callable[..., Any]] = Rule
-    citation = fields.String(required=True, validate=not_blank)
-    basis = fields.Enum(Basis, by_value=True, required=True)
-    enabled = Flag(load_default=True)
 
 
 class PostStormSchema(RuleSchema):
@@ -100,7 +72,7 @@ class PostStormSchema(RuleSchema):
 
 class RecurringSchema(RuleSchema):
     builds = RecurringRule
-    days = _count(1, 3660, required=True)
+    days = count(1, 3660, required=True)
 
 
 class RepairSchema(RuleSchema):
@@ -141,19 +113,6 @@ class StormSchema(Schema):
     longest_certain_reading_hours = Hours(load_default=timedelta(hours=30))
 
 
-class PermitSchema(Building):
-    builds = PermitTerm
-    citation = fields.String(required=True, validate=not_blank)
-    years = _count(0, 50, load_default=0)
-    days = _count(0, 20_000, load_default=0)
-    lasts_with_building_permit = Flag(load_default=False)
-
-    @validates_schema
-    def has_a_length(self, data: dict[str, Any], **kwargs: Any) -> None:
-        if not data["years"] and not data["days"]:
-            raise ValidationError("Give the term in years or in days.")
-
-
 class ChecklistSchema(Building):
     builds = ChecklistItem
     item = fields.String(required=True, validate=not_blank)
@@ -174,9 +133,22 @@ class RulebookSchema(Schema):
     )
     events = fields.Dict(fields.String(), fields.Enum(Writer, by_value=True), load_default=dict)
     checklist = fields.List(fields.Nested(ChecklistSchema), load_default=list)
+    clocks = fields.Dict(
+        Pattern(NAME, "a name like start_notice", validate=validate.NoneOf(TITLES)),
+        fields.Nested(ClockSchema),
+        load_default=dict,
+    )
+    steps = fields.List(fields.Nested(StepSchema), load_default=list)
+    security = fields.Nested(SecuritySchema, load_default=None)
+    forfeiture = fields.Nested(ForfeitureSchema, load_default=None)
+    questions = fields.Dict(Pattern(NAME, "a name like acres"), words(), load_default=dict)
+    requirements = fields.List(fields.Nested(PlanRuleSchema), load_default=list)
+    exemptions = fields.List(fields.Nested(PlanRuleSchema), load_default=list)
+    allowances = fields.List(fields.Nested(PlanRuleSchema), load_default=list)
 
     @post_load
     def build(self, data: dict[str, Any], **kwargs: Any) -> Rulebook:
+        check_references(data)
         storm = data["storm"]
         data["storm"] = StormRule(
             threshold=to_depth(str(storm["inches"])),
@@ -184,19 +156,67 @@ class RulebookSchema(Schema):
             window=storm["window_hours"],
             gap=storm["gap_hours"],
         )
-        data["events"] = ENGINE_EVENTS | data["events"]
-        data["checklist"] = tuple(data["checklist"])
+        data["events"] = _events(data)
+        for table in ("checklist", "steps", "requirements", "exemptions", "allowances"):
+            data[table] = tuple(data[table])
         return Rulebook(**data, longest_certain_reading=storm["longest_certain_reading_hours"])
+
+
+def _events(data: dict[str, Any]) -> dict[str, Writer]:
+    events = {name: each.writer for name, each in ENGINE_EVENTS.items()}
+    for key, name in events_named(data):
+        if name in KNOWN_EVENTS:
+            events[name] = KNOWN_EVENTS[name].writer
+        elif name not in data["events"] and name != VILLAGE_INSPECTED:
+            raise ValidationError(f'"{name}" is no known event; add it under [events].', key)
+    own: dict[str, Writer] = data["events"]
+    return events | own
+
+
+def _merged(tables: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    merged = dict(tables)
+    for key, change in changes.items():
+        nested = isinstance(change, dict) and isinstance(tables.get(key), dict)
+        merged[key] = _merged(tables[key], change) if nested else change
+    return merged
+
+
+def _load(tables: dict[str, Any], effective_from: date | None = None) -> Rulebook:
+    rulebook: Rulebook = RulebookSchema().load(tables)
+    digest = hashlib.sha256(json.dumps(tables, sort_keys=True, default=str).encode()).hexdigest()
+    return replace(rulebook, digest=digest, effective_from=effective_from)
+
+
+def _versions(tables: dict[str, Any]) -> list[Rulebook]:
+    """Each of [[versions]] gives only the keys that change from its date on."""
+    later = tables.pop("versions", [])
+    if not isinstance(later, list) or not all(isinstance(each, dict) for each in later):
+        raise ValidationError({"versions": ["Write each version as a [[versions]] table."]})
+    versions = [_load(tables)]
+    for index, changes in enumerate(later):
+        try:
+            dated = Schema.from_dict({"effective": TomlDate(required=True)})(unknown="exclude")
+            effective = dated.load(changes)["effective"]
+            if effective <= (versions[-1].effective_from or date.min):
+                raise ValidationError({"effective": ["Must be after the version before."]})
+            del changes["effective"]
+            tables = _merged(tables, changes)
+            versions.append(_load(tables, effective))
+            if versions[-1].calendar.zone != versions[0].calendar.zone:
+                raise ValidationError({"calendar.timezone": ["A version cannot change it."]})
+        except ValidationError as error:
+            raise ValidationError({f"versions.{index}": error.messages}) from None
+    return versions
 
 
 def parse_rulebook(text: str) -> Rulebook:
     try:
-        rulebook: Rulebook = RulebookSchema().load(tomllib.loads(text))
+        versions = _versions(tomllib.loads(text))
     except tomllib.TOMLDecodeError as error:
         raise RulebookError(f"it is not valid TOML: {error}") from None
     except ValidationError as error:
         raise RulebookError(describe(error.messages)) from None
-    return rulebook
+    return replace(versions[-1], history=tuple(versions) if versions[1:] else ())
 
 
 def bundled_rulebooks() -> dict[str, Rulebook]:

@@ -10,6 +10,7 @@ from marshmallow import EXCLUDE, Schema, ValidationError, fields, pre_load, vali
 from marshmallow.validate import Length, OneOf, Range
 
 from inspections.duties import TITLES
+from inspections.events import KNOWN_EVENTS
 from inspections.facts import FAULTS
 from inspections.fields import (
     EMAIL,
@@ -33,6 +34,10 @@ WAIVER_GROUNDS = ("no_runoff", "site_gauge_lower", "unsafe", "frozen_ground", "o
 
 def _text(required: bool = False) -> fields.String:
     return fields.String(required=required, validate=not_blank if required else None)
+
+
+def _dollars(description: str) -> Amount:
+    return Amount(validate=Range(0, 10**12), metadata={"description": description})
 
 
 def _photos() -> fields.List[str]:
@@ -113,6 +118,20 @@ class Permit(Open):
     issued_on = Day()
     expires_on = Day()
     building_permit_ends_on = Day()
+    type = fields.String(metadata={"description": 'Such as "erosion" or "runoff".'})
+    status = fields.String(metadata={"description": "In the register's own words."})
+    closed_on = Day()
+    permitted_acres = Amount(validate=Range(min=0))
+    estimated_cost = _dollars("Of the control measures.")
+    maintenance_cost = _dollars("Of their upkeep.")
+    security_required = Flag(metadata={"description": "Where the rulebook makes it optional."})
+    security_agreed = _dollars("A figure agreed in place of the rulebook's.")
+    security_held = _dollars("As the register has it.")
+    security_expires_on = Day()
+    notices_recorded = Flag(metadata={"description": "Every notice received is recorded here."})
+    imported = Flag()
+    imported_closed = Flag(metadata={"description": "It was closed when first imported."})
+    missing_since = Day(metadata={"description": "Absent from the register's full export."})
     photos = _photos()
 
     @validates_schema
@@ -142,6 +161,8 @@ class Bmp(Entry):
     label = _text(required=True)
     standard = _text()
     in_plan = Flag()
+    installed = Flag(metadata={"description": "False for a control that is only planned so far."})
+    phases = fields.List(_text(), metadata={"description": "Those in which the plan needs it."})
 
 
 class Check(Open):
@@ -168,6 +189,7 @@ class Inspection(Entry):
     phase = _text()
     findings = _text()
     work_active = Flag()
+    disturbed_acres = Amount(validate=Range(min=0))
     told_on_site = Flag()
     checks = fields.List(fields.Nested(Check))
 
@@ -210,12 +232,28 @@ class Event(Entry):
     type = _text(required=True)
     through = Day(metadata={"description": "For log_reviewed: the last day reviewed."})
     reached_at = Moment(metadata={"description": "For storm_confirmed: which storm."})
+    permit = fields.String(metadata={"description": "A permit's number; absent for all of them."})
+    under_way = Flag(metadata={"description": "For work_started: it began at an unknown time."})
+    due_on = Day(metadata={"description": "The last day that a notice or an order allows."})
+    amount = _dollars("Of security, or the cost of the village's work.")
+    remaining_cost = _dollars("For security_reduced: of the work still to do.")
+    holder = fields.String(validate=not_blank)
+    acres = Amount(validate=Range(min=0))
+    grounds = fields.String(metadata={"description": "imminent_hazard or street_sediment."})
+    every_months = fields.Integer(strict=True, validate=Range(1, 600))
+    practice = fields.String(metadata={"description": "A permanent stormwater practice."})
+    cover_percent = Amount(validate=Range(0, 100))
+    equivalent_measures = Flag()
+    discrepancy = Id()
+    covers = fields.List(_text(), metadata={"description": "The discrepancy's `facts`."})
+    reason = _text()
 
     @validates_schema
     def has_its_details(self, data: dict[str, Any], **kwargs: Any) -> None:
-        needed = {"log_reviewed": "through", "storm_confirmed": "reached_at"}.get(data["type"])
-        if needed and needed not in data:
-            raise ValidationError(f"A {data['type']} event needs this.", needed)
+        known = KNOWN_EVENTS.get(data["type"])
+        for needed in known.needs if known else ():
+            if not str(data.get(needed, "")).strip():
+                raise ValidationError(f"A {data['type']} event needs this.", needed)
 
 
 class Waiver(Entry):

@@ -16,6 +16,12 @@ def with_excuses(case: Case, duties: Sequence[Duty]) -> list[Duty]:
     return [_on_paper(case, _waived(case, duty, waivers), reviews) for duty in duties]
 
 
+def with_waivers(case: Case, duties: Sequence[Duty]) -> list[Duty]:
+    """For the permit's clocks, which a log kept on paper does not touch."""
+    waivers = case.all(Waiver)
+    return [_waived(case, duty, waivers) for duty in duties]
+
+
 def _waived(case: Case, duty: Duty, waivers: list[Waiver]) -> Duty:
     if duty.status in (Status.MET, Status.WITHDRAWN):
         return duty

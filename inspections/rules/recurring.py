@@ -25,21 +25,26 @@ class Round:
 
 
 def weekly_duties(case: Case) -> list[Duty]:
-    return _duties(case, "weekly_inspection", case.rulebook.rules.weekly_inspection, Side.PERMITTEE)
+    return _duties(case, "weekly_inspection", Side.PERMITTEE)
 
 
 def village_duties(case: Case) -> list[Duty]:
-    return _duties(case, "village_inspection", case.rulebook.rules.village_inspection, Side.VILLAGE)
+    return _duties(case, "village_inspection", Side.VILLAGE)
 
 
-def _duties(case: Case, name: str, rule: RecurringRule, side: Side) -> list[Duty]:
-    if not rule.enabled:
+def _rule_at(case: Case, name: str, moment: datetime) -> RecurringRule:
+    rule: RecurringRule = getattr(case.rulebook.at(moment).rules, name)
+    return rule
+
+
+def _duties(case: Case, name: str, side: Side) -> list[Duty]:
+    if not any(getattr(each.rules, name).enabled for each in case.rulebook.versions):
         return []
     return [
         duty
         for period in owing_periods(case)
         for round_ in _rounds(case, period, side)
-        for duty in _round_duties(case, name, rule, side, round_)
+        for duty in _round_duties(case, name, side, round_)
         if period.keeps(duty.due_at)
     ]
 
@@ -54,20 +59,38 @@ def _rounds(case: Case, period: Period, side: Side) -> Iterator[Round]:
     yield Round(period, set_at, previous, None)
 
 
-def _round_duties(
-    case: Case, name: str, rule: RecurringRule, side: Side, round_: Round
-) -> Iterator[Duty]:
+def _deadlines(
+    case: Case, name: str, opened_at: datetime, reached: date
+) -> list[tuple[datetime, date, RecurringRule]]:
+    """Each duty's opening, last day and rule, by the version in force when it opens."""
     calendar = case.calendar
-    counted_from = calendar.day_of(round_.set_at)
+    day = calendar.day_of(opened_at)
+    deadlines: list[tuple[datetime, date, RecurringRule]] = []
+    while True:
+        rule = _rule_at(case, name, opened_at)
+        if not rule.enabled:
+            dates = (each.effective_from for each in case.rulebook.versions)
+            today = calendar.day_of(opened_at)
+            change = next((each for each in dates if each and today < each <= reached), None)
+            if change is None:
+                return deadlines
+            day, opened_at = change, calendar.start_of(change)
+            continue
+        day += DAY * rule.days
+        # Once a deadline has passed no open duty is listed: the inspection is overdue.
+        if day >= reached:
+            return deadlines or [(opened_at, day, rule)]
+        deadlines.append((opened_at, day, rule))
+        opened_at = calendar.end_of(day) + SECOND
+
+
+def _round_duties(case: Case, name: str, side: Side, round_: Round) -> Iterator[Duty]:
+    calendar = case.calendar
     reached = calendar.day_of(round_.next.at if round_.next else case.now)
-    passed = ((reached - counted_from).days - 1) // rule.days
-    opened_at = round_.set_at
-    # Once a deadline has passed no open duty is listed: the inspection is overdue, not upcoming.
-    last = max(passed, 1)
-    for number in range(1, last + 1):
-        due_day = counted_from + DAY * rule.days * number
+    deadlines = _deadlines(case, name, round_.set_at, reached)
+    for number, (opened_at, due_day, rule) in enumerate(deadlines, 1):
         due_at = calendar.end_of(due_day)
-        answer = round_.next if number == last else None
+        answer = round_.next if number == len(deadlines) else None
         status = case.status(due_at, answer.at if answer else None)
         sentences = [
             _say_cause(case, side, round_),
@@ -95,7 +118,6 @@ def _round_duties(
             caught_up=status is Status.MISSED and round_.next is not None,
             evidence=(round_.previous.id,) if round_.previous else (),
         )
-        opened_at = due_at + SECOND
 
 
 def _say_cause(case: Case, side: Side, round_: Round) -> str:

@@ -48,6 +48,7 @@ def _store(agency: Agency, outcome: Outcome) -> None:
         if not sites.mark_evaluated(agency, site, found.holds_until, None):
             return
         new_duties = results.save_duties(db, site.id, found.duties, calendar)
-        results.save_discrepancies(db, site.id, found.discrepancies, calendar)
+        results.save_discrepancies(db, site.id, [*found.discrepancies, *found.accepted], calendar)
+        results.save_permits(db, site.id, found.permits)
         follow_duties(db, site.id, found.duties, agency.now())
         entering.wake(new_duties)

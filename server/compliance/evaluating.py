@@ -23,19 +23,37 @@ class Outcome:
     evaluation: Evaluation
 
 
-def evaluate_site(agency: Agency, site: SiteRow) -> Outcome:
+def rulebook_of(agency: Agency, site: SiteRow) -> Rulebook:
     rulebook = agency.rulebooks.get(site.rulebook)
     if rulebook is None:
         raise UserError(f'Its rulebook "{site.rulebook}" is no longer in the data folder.')
+    return rulebook
+
+
+def versions_on(agency: Agency, site: SiteRow) -> list[Version]:
+    return [_version(record) for record in journal.accepted_on(agency.db, site.id)]
+
+
+def evaluate_site(agency: Agency, site: SiteRow) -> Outcome:
+    rulebook = rulebook_of(agency, site)
     with reading(agency.db):
         now = agency.now()
-        records = journal.accepted_on(agency.db, site.id)
+        versions = versions_on(agency, site)
         sources = rain.sources_of(agency, site, rulebook.storm, now)
+        other_rules = {version.storm for version in rulebook.versions} - {rulebook.storm}
+        others = {rule: rain.sources_of(agency, site, rule, now) for rule in other_rules}
         known = results.known_storms(agency.db, site.id)
-    versions = [_version(record) for record in records]
     calendar = rulebook.calendar
     facts = facts_in_force(versions, calendar)
-    evaluation = evaluate(site_of(versions, calendar), facts, sources, rulebook, now, known=known)
+    evaluation = evaluate(
+        site_of(versions, calendar),
+        facts,
+        sources,
+        rulebook,
+        now,
+        known=known,
+        other_sources=others,
+    )
     return Outcome(site, rulebook, evaluation)
 
 

@@ -3,12 +3,13 @@
 import base64
 import json
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sqlite_utils import Database
 
 from inspections.people import Person
+from inspections.permits import number_key
 from server.base.agency import Agency
 from server.base.database import to_stored
 from server.base.errors import UserError
@@ -55,8 +56,30 @@ def list_duties(db: Database, scope: Scope, statuses: Sequence[str] = ()) -> Lis
     return select_page(db, query, scope, {"status": statuses})
 
 
-def list_discrepancies(db: Database, scope: Scope) -> Listing:
-    return select_page(db, Query("discrepancies", "shown", "at", json.loads), scope, {})
+def list_discrepancies(db: Database, scope: Scope, accepted: bool = False) -> Listing:
+    """The open ones, or else those that a supervisor has accepted."""
+    which = "WHERE accepted" if accepted else "WHERE NOT accepted"
+    return select_page(db, Query("discrepancies", "shown", "at", json.loads, which), scope, {})
+
+
+def list_permits(db: Database, scope: Scope, number: str | None = None) -> Listing:
+    query = Query(
+        "permits",
+        "shown, sites.name, sites.rulebook",
+        "number_key",
+        lambda shown, name, rulebook: json.loads(shown) | {"site_name": name, "rulebook": rulebook},
+        "JOIN sites ON sites.id = permits.site WHERE true",
+    )
+    return select_page(db, query, scope, {"number_key": [number_key(number)] if number else []})
+
+
+def every_page(select: Callable[[Scope], Listing], scope: Scope) -> list[dict[str, Any]]:
+    page = select(scope)
+    items = page.items
+    while page.cursor:
+        page = select(replace(scope, cursor=page.cursor))
+        items += page.items
+    return items
 
 
 def is_updating(agency: Agency, scope: Scope) -> bool:
@@ -102,7 +125,7 @@ def _among(column: str, chosen: Collection[str] | None) -> tuple[str, list[str]]
 
 def _read_cursor(cursor: str) -> list[str]:
     try:
-        moment, item = base64.urlsafe_b64decode(cursor + "==").decode().split(" ")
+        moment, item = base64.urlsafe_b64decode(cursor + "==").decode().rsplit(" ", 1)
     except ValueError:
         raise UserError("cursor: It is not one that this list gave out.") from None
     return [moment, item]

@@ -7,11 +7,13 @@ longer follows from them it is not `listed`.
 import json
 from collections.abc import Sequence
 from datetime import datetime
+from typing import Any
 
 from sqlite_utils import Database
 
 from inspections.calendars import Calendar
 from inspections.duties import Duty, StormFigures
+from inspections.permits import number_key
 from inspections.reconciliation import Discrepancy
 from inspections.rules.storm_sources import KnownStorm
 from server.base.database import to_stored
@@ -58,12 +60,38 @@ def save_discrepancies(
 ) -> None:
     db.execute("DELETE FROM discrepancies WHERE site = ?", [site])
     db.conn.executemany(
-        "INSERT INTO discrepancies VALUES (?, ?, ?, ?)",
+        "INSERT INTO discrepancies VALUES (?, ?, ?, ?, ?)",
         [
-            (site, each.id, to_stored(each.at), json.dumps({"site": site} | each.as_json(calendar)))
+            (
+                site,
+                each.id,
+                to_stored(each.at),
+                json.dumps({"site": site} | each.as_json(calendar)),
+                each.accepted is not None,
+            )
             for each in found
         ],
     )
+
+
+def save_permits(db: Database, site: str, permits: Sequence[dict[str, Any]]) -> None:
+    db.execute("DELETE FROM permits WHERE site = ?", [site])
+    db.conn.executemany(
+        "INSERT INTO permits VALUES (?, ?, ?, ?)",
+        [
+            (site, each["id"], number_key(each["number"]), json.dumps({"site": site} | each))
+            for each in permits
+        ],
+    )
+
+
+def permit_ids(db: Database, site: str) -> list[str]:
+    return [each for (each,) in db.execute("SELECT id FROM permits WHERE site = ?", [site])]
+
+
+def sites_with_permit(db: Database, number: str) -> set[str]:
+    rows = db.execute("SELECT site FROM permits WHERE number_key = ?", [number_key(number)])
+    return {site for (site,) in rows}
 
 
 def _save_duty(db: Database, site: str, duty_id: str, duty: Duty, shown: str, listed: bool) -> None:

@@ -36,3 +36,30 @@ def create_sites_and_results(db: Database) -> None:
             site TEXT NOT NULL REFERENCES sites, id TEXT NOT NULL, at TEXT NOT NULL,
             shown TEXT NOT NULL, PRIMARY KEY (site, id)
         ) STRICT""")
+
+
+@migrations()
+def create_permit_record(db: Database) -> None:
+    db.execute("ALTER TABLE discrepancies ADD COLUMN accepted INTEGER NOT NULL DEFAULT 0")
+    db.execute("""
+        CREATE TABLE permits (
+            site TEXT NOT NULL REFERENCES sites, id TEXT NOT NULL, number_key TEXT NOT NULL,
+            shown TEXT NOT NULL, PRIMARY KEY (site, id)
+        ) STRICT""")
+    db.execute("CREATE INDEX permits_by_number ON permits (number_key, id)")
+    db.execute("""
+        CREATE TABLE notices (
+            id TEXT PRIMARY KEY, site TEXT NOT NULL REFERENCES sites, evidence TEXT NOT NULL
+        ) STRICT""")
+    for action in ("UPDATE", "DELETE"):
+        db.execute(f"""
+            CREATE TRIGGER notices_refuse_{action.lower()} BEFORE {action} ON notices
+            BEGIN SELECT RAISE(ABORT, 'the evidence of a notice is never edited'); END""")
+    db.execute("CREATE TABLE register_headings (name TEXT PRIMARY KEY, field TEXT NOT NULL) STRICT")
+    db.execute("""
+        CREATE TABLE files_in_preview (
+            id TEXT PRIMARY KEY, email TEXT NOT NULL, name TEXT NOT NULL, content BLOB NOT NULL,
+            at TEXT NOT NULL
+        ) STRICT""")
+    # Evaluation fills the permits table.
+    db.execute("UPDATE sites SET changes = changes + 1, stale_at = ''")

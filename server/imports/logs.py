@@ -6,14 +6,16 @@ from datetime import date, datetime
 from inspections.calendars import Calendar
 from inspections.log_rows import HEADINGS, LogEntry, RowError, read_row
 from inspections.rulebook import Rulebook
-from server.imports.tables import MOST_OTHER_ROWS, read_rows
-from weather.formats.table import Column, FileError, Row, Table, find_table
+from server.imports.tables import read_table
+from weather.formats.table import Column, FileError, Row, Table
 from weather.formats.times import in_utc, read_times
 
 
-def read_log(data: bytes, rulebook: Rulebook) -> list[tuple[int, LogEntry]]:
+def read_log(
+    data: bytes, rulebook: Rulebook, sheet: str | None = None
+) -> list[tuple[int, LogEntry]]:
     """Each entry with its row's number. Raises FileError."""
-    table = find_table(read_rows(data, MOST_OTHER_ROWS), _is_header)
+    table = read_table(data, _is_header, sheet)
     if table is None:
         raise FileError('no row reads as the header of a log: it needs a "when" or "date" column')
     table.refuse_spilled_rows()

@@ -5,13 +5,14 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 
 from server.base.errors import UserError
-from weather.formats.table import FileError, Row
+from server.imports.workbooks import ZIP_MARK, read_sheets
+from weather.formats.table import FileError, Row, Table, find_table
 
 MOST_BYTES = 50 * 1024 * 1024
 MOST_RAIN_ROWS = 1_000_000
@@ -25,7 +26,6 @@ MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 NOT_TEXT = {
-    b"PK\x03\x04": "a workbook or a zip archive",
     b"\xd0\xcf\x11\xe0": "an old Excel workbook",
     b"%PDF": "a PDF",
     b"\x1f\x8b": "a gzip archive",
@@ -52,19 +52,42 @@ def read_file(path: Path) -> bytes:
 
 
 def read_rows(data: bytes, most_rows: int) -> list[Row]:
-    """Rows keep their line numbers. Blank rows are left out."""
+    """Rows keep their line numbers. Blank rows are left out. A workbook gives its first sheet."""
+    return next(iter(_sheets(data, most_rows).values()))
+
+
+def read_table(
+    data: bytes, is_header: Callable[[Table], bool], sheet: str | None = None
+) -> Table | None:
+    """The one table in a file that has such a header, on whichever sheet it is."""
+    sheets = _sheets(data, MOST_OTHER_ROWS)
+    if sheet and "" not in sheets:
+        if sheet not in sheets:
+            raise FileError(f'it has no sheet "{sheet}", only {", ".join(sheets)}')
+        sheets = {sheet: sheets[sheet]}
+    found = {name: table for name, rows in sheets.items() if (table := find_table(rows, is_header))}
+    if len(found) > 1:
+        raise FileError(f"the sheets {', '.join(found)} could each be meant; name the one to read")
+    return next(iter(found.values()), None)
+
+
+def _sheets(data: bytes, most_rows: int) -> dict[str, list[Row]]:
     if len(data) > MOST_BYTES:
         raise FileError(f"it is larger than {MOST_BYTES // 1024 // 1024} MB")
     for mark, what in NOT_TEXT.items():
         if data.startswith(mark):
-            raise FileError(f"it is {what}; save it as CSV")
+            raise FileError(f"it is {what}; save it as CSV or XLSX")
     # The header and a few titles do not count toward the limit.
-    rows = list(islice(_text_rows(_decode(data)), most_rows + 12))
-    if len(rows) == most_rows + 12:
+    most = most_rows + 12
+    if data.startswith(ZIP_MARK):
+        sheets = read_sheets(data, most, MOST_BYTES)
+    else:
+        sheets = {"": list(islice(_text_rows(_decode(data)), most))}
+    if any(len(rows) == most for rows in sheets.values()):
         raise FileError(f"it has more than {most_rows:,} rows")
-    if not rows:
+    if not any(sheets.values()):
         raise FileError("it is empty")
-    return rows
+    return {name: rows for name, rows in sheets.items() if rows}
 
 
 def _decode(data: bytes) -> str:

@@ -5,6 +5,10 @@ from tests.support.scene import VILLAGE, Scene
 LATER = "12-31 12:00"
 
 
+def term_codes(scene):
+    return [code for code in scene.codes(LATER) if code.startswith("work_")]
+
+
 def permit(scene, **body):
     return scene.add("permit", "01-01 08:00", VILLAGE, number="P-1", **body)
 
@@ -40,7 +44,7 @@ def test_a_site_with_no_work_needs_no_permit():
 def test_work_must_fall_within_the_permits_term(rulebook, dates, codes):
     scene = Scene(rulebook, started="06-01 23:30")
     permit(scene, **dates)
-    assert scene.codes(LATER) == codes
+    assert term_codes(scene) == codes
 
 
 def test_any_of_a_sites_permits_covers_the_work_but_a_gap_between_them_does_not():
@@ -48,9 +52,9 @@ def test_any_of_a_sites_permits_covers_the_work_but_a_gap_between_them_does_not(
     permit(scene, issued_on="2026-05-01", expires_on="2026-06-30")
     permit(scene, issued_on="2026-07-10", expires_on="2026-09-30")
     scene.inspect("07-10 08:00", work_active=True)
-    assert scene.codes(LATER) == []
+    assert term_codes(scene) == []
     scene.event("work_resumed", "07-09 08:00")
-    assert scene.codes(LATER) == ["work_after_expiry"]
+    assert term_codes(scene) == ["work_after_expiry"]
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,94 @@
+"""Put a site's spreadsheet log on its record: all of it, or nothing."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from inspections.duties import derive_id
+from inspections.history import site_of, span_of
+from inspections.log_rows import LogEntry
+from inspections.permits import name_key
+from server.accounts.devices import Device
+from server.alerts.refresh import refresh_site
+from server.base.agency import Agency
+from server.base.database import writing
+from server.compliance import desk
+from server.compliance.evaluating import rulebook_of, versions_on
+from server.compliance.sites import SiteRow
+
+
+@dataclass(frozen=True, slots=True)
+class LogImport:
+    added: int
+    changed: int
+    unchanged: int
+    tracked_from: date | None
+    """Set if the import moves the start of tracking back."""
+
+    def say(self) -> str:
+        counts = f"Entries: {self.added} added, {self.changed} changed, {self.unchanged} unchanged."
+        moved = f" The site is tracked from {self.tracked_from}." if self.tracked_from else ""
+        return counts + moved
+
+
+def import_log(
+    agency: Agency,
+    device: Device,
+    site: SiteRow,
+    entries: Sequence[tuple[int, LogEntry]],
+    *,
+    track_back: bool = True,
+    dry_run: bool = False,
+) -> LogImport:
+    """An entry's id follows from its time, kind and author, so a changed row is an amendment."""
+    calendar = rulebook_of(agency, site).calendar
+    with writing(agency.db):
+        versions = versions_on(agency, site)
+        latest = {version.root: version.id for version in versions}
+        records, places = [], []
+        seen: Counter[tuple[str, ...]] = Counter()
+        for row, entry in entries:
+            identity = _identity(entry)
+            seen[identity] += 1
+            root = derive_id(site.id, "log", *identity, seen[identity])
+            if root not in latest:
+                record = desk.new_record(entry.kind, site.id, entry.at, entry.body) | {"id": root}
+            elif entry.body in _bodies_imported(agency, root, latest[root]):
+                continue
+            else:
+                standing = desk.as_sent(agency, latest[root])
+                cleared = dict.fromkeys(("checks", "work_active"))
+                record = desk.amended(standing, cleared | entry.body, "The imported log changed.")
+            records.append(record)
+            places.append(f"Row {row}")
+        changed = sum("amends" in record for record in records)
+        added = len(records) - changed
+
+        moved = None
+        first = min((span_of(entry.at, calendar)[0] for _, entry in entries), default=None)
+        if track_back and first and not site_of(versions, calendar).tracks(first):
+            standing = desk.in_force(agency, site.id, site.id)
+            # A start of tracking that a person chose stands.
+            chosen = standing["body"].get("tracked_from")
+            if chosen in (None, standing["body"].get("log_begins")):
+                moved = calendar.day_of(first)
+                start = dict.fromkeys(("tracked_from", "log_begins"), moved.isoformat())
+                records.append(desk.amended(standing, start, "Its log was imported."))
+                places.append("The site's record")
+        if not dry_run:
+            desk.enter(agency, device, records, places)
+    refresh_site(agency, site.id)
+    return LogImport(added, changed, len(entries) - added - changed, moved)
+
+
+def _identity(entry: LogEntry) -> tuple[str, ...]:
+    body, named = entry.body, entry.body["on_behalf_of"]
+    items = [check["item"] for check in body.get("checks", ())]
+    subject = body.get("type") or body.get("item") or body.get("method") or "".join(items)
+    return entry.kind, entry.at, named["side"], name_key(named["name"]), subject
+
+
+def _bodies_imported(agency: Agency, root: str, latest: str) -> list[object]:
+    """The first version counts too, so that an old file never undoes a correction made since."""
+    return [desk.as_sent(agency, each)["body"] for each in {root, latest}]

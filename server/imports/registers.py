@@ -1,0 +1,165 @@
+"""A permit register, from a spreadsheet or a permitting system's export."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from typing import Any
+
+from inspections import register_rows
+from inspections.fields import YEARS
+from inspections.log_rows import RowError
+from inspections.permits import number_key
+from inspections.register_rows import BLANKS, FIELDS, heading_key, usual_headings
+from server.imports.tables import read_table
+from weather.formats.table import Column, FileError, Row, Table
+from weather.formats.times import parse_when
+
+IGNORED = "ignore"
+
+
+@dataclass(frozen=True, slots=True)
+class Listed:
+    """One permit, from all of its rows."""
+
+    values: dict[str, Any]
+    rows: list[int]
+    contradictions: list[str]
+
+
+@dataclass(slots=True)
+class Register:
+    columns: dict[str, str]
+    """Each heading of the file, and the field that it is read as."""
+    permits: dict[str, Listed] = field(default_factory=dict)
+    refused: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    """The causes, by the permit's number or else its row."""
+    notes: list[str] = field(default_factory=list)
+
+
+class NoNumberError(FileError):
+    def __init__(self, headings: Sequence[str]) -> None:
+        super().__init__(
+            f"no column reads as the permit number; map one of: {', '.join(headings)[:500]}"
+        )
+        self.headings = headings
+
+
+def read_register(data: bytes, mapping: Mapping[str, str], sheet: str | None = None) -> Register:
+    """`mapping` gives a field, or IGNORED, for a heading's key. Raises FileError."""
+    table = _table(data, mapping, sheet)
+    table.refuse_spilled_rows()
+    columns = _columns(table.header, mapping)
+    fields = {column.index: name for name, column in columns.items()}
+    headings = enumerate(table.header.cells)
+    register = Register({text: fields.get(index, IGNORED) for index, text in headings if text})
+    for column in columns.values():
+        if table.header.cells.count(column.heading) > 1:
+            raise column.error(table.header, "two columns have this heading; keep one")
+
+    def cells(kind: str) -> list[str]:
+        chosen = [column for name, column in columns.items() if FIELDS[name].kind == kind]
+        return [column.text(row) for column in chosen for row in table.rows]
+
+    day_first = _is_day_first(cells("date"))
+    commas = any(map(register_rows.has_decimal_comma, cells("number")))
+    rows: dict[str, list[tuple[int, dict[str, Any]]]] = defaultdict(list)
+    for row in table.rows:
+        if _is_remark(row, columns["number"], len(register.columns)):
+            register.notes.append(f"row {row.number} is not a permit, and is left out")
+            continue
+        key = number_key(register_rows.read_value("number", columns["number"].text(row)))
+        try:
+            rows[key].append((row.number, _values(row, columns, day_first, commas)))
+        except RowError as error:
+            cause = columns[error.field or "number"].error(row, str(error))
+            register.refused[f"row {row.number}" if key in BLANKS else key].append(str(cause))
+    for key, found in rows.items():
+        if found and key not in register.refused:
+            values, contradictions = register_rows.merge_rows(found)
+            register.permits[key] = Listed(values, [number for number, _ in found], contradictions)
+    if not register.permits and not register.refused:
+        raise FileError("it has a header and no permits")
+    return register
+
+
+def _table(data: bytes, mapping: Mapping[str, str], sheet: str | None) -> Table:
+    seen: list[Row] = []
+
+    def known(row: Row) -> dict[str, Column]:
+        seen.append(row)
+        return _columns(row, mapping)
+
+    # A title such as "Permit, 2026" names one column, so a header that names more is tried first.
+    for least in (2, 1):
+
+        def is_header(table: Table, least: int = least) -> bool:
+            columns = known(table.header)
+            return "number" in columns and len(columns) >= least
+
+        if table := read_table(data, is_header, sheet):
+            return table
+    likeliest = max(seen, key=lambda row: (len(_columns(row, {})), sum(map(bool, row.cells))))
+    raise NoNumberError([cell for cell in likeliest.cells if cell])
+
+
+def _columns(header: Row, mapping: Mapping[str, str]) -> dict[str, Column]:
+    named = {heading_key(text): Column(index, text) for index, text in enumerate(header.cells)}
+    columns = {}
+    for name in FIELDS:
+        mapped = [key for key, chosen in mapping.items() if chosen == name]
+        usual = [key for key in usual_headings(name) if key not in mapping]
+        if key := next((key for key in [*reversed(mapped), *usual] if key in named), None):
+            columns[name] = named[key]
+    return columns
+
+
+def _is_remark(row: Row, number: Column, width: int) -> bool:
+    """A line of totals or a footnote. A lone cell that looks like a number is still a permit."""
+    filled = [cell for cell in row.cells if cell]
+    first = filled[0].lower().rstrip(":").split()
+    if first[:1] in (["total"], ["totals"], ["subtotal"]) or first[:2] == ["grand", "total"]:
+        return number.text(row) in ("", filled[0])
+    wordy = len(first) > 3 or not any(map(str.isdigit, filled[0]))
+    return width > 1 and len(filled) == 1 and filled[0] == row.cells[0] and wordy
+
+
+def _parses(text: str, day_first: bool) -> bool:
+    try:
+        parse_when(text, day_first)
+    except ValueError:
+        return False
+    return True
+
+
+def _is_day_first(texts: Sequence[str]) -> bool:
+    """Month first, unless some date can only be day first and none can only be month first."""
+    readable = {(_parses(text, False), _parses(text, True)) for text in set(texts)}
+    return (False, True) in readable and (True, False) not in readable
+
+
+def _values(row: Row, columns: dict[str, Column], day_first: bool, commas: bool) -> dict[str, Any]:
+    values = {}
+    for name, column in columns.items():
+        text = column.text(row)
+        if text.lower() in BLANKS:
+            continue
+        if FIELDS[name].kind == "date":
+            values[name] = _day(name, text, day_first).isoformat()
+        else:
+            values[name] = register_rows.read_value(name, text, commas)
+    return register_rows.check_row(values)
+
+
+def _day(name: str, text: str, day_first: bool) -> date:
+    """The date as written: a midnight in UTC must not slip to the day before."""
+    try:
+        when = parse_when(text, day_first)
+    except ValueError as error:
+        if _parses(text, not day_first):
+            cause = f'"{text}" puts the day first, and other rows put the month first'
+            raise RowError(cause, name) from None
+        raise RowError(str(error), name) from None
+    if when.year not in YEARS:
+        raise RowError(f'"{text}" is in the year {when.year}, which cannot be right', name)
+    return when.date() if isinstance(when, datetime) else when

@@ -1,0 +1,1 @@
+"""What goes back out to people and their systems."""
