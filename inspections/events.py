@@ -18,7 +18,7 @@ class EventType:
 
 # Every rulebook has these, because code reads them.
 ENGINE_EVENTS = {
-    "work_started": EventType("Work started", ANYONE),
+    "work_started": EventType("Work started", ANYONE, takes=("under_way",)),
     "work_paused": EventType("Work paused", ANYONE),
     "work_resumed": EventType("Work resumed", ANYONE),
     "stabilization_verified": EventType(

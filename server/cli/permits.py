@@ -239,8 +239,7 @@ def _show(plan: Plan, as_json: bool, imported: bool) -> None:
             click.echo(f"{title}: {'; '.join(items)}")
     if unplaced := sum(each["needs_coordinates"] for each in plan.outcomes):
         click.echo(f"Permits with no coordinates, which use the default station: {unplaced}")
-    counts = (f"{report[name]} {name}" for name in ("added", "changed", "unchanged", "refused"))
-    click.echo(f"{'Imported' if imported else 'Preview'}: {', '.join(counts)}.")
+    click.echo(f"{'Imported' if imported else 'Preview'}: {register_import.say_counts(plan)}.")
 
 
 COMMANDS = (permits, log)

@@ -82,7 +82,9 @@ def gather_evidence(agency: Agency, site: SiteRow, draft: Draft) -> dict[str, An
             rulebook, set().union(*days.values()), draft.earlier_offense
         ),
         "rain": [
-            _rain(agency, outcome, each.storm) for each in cited if isinstance(each, Duty) and each.storm
+            _rain(agency, outcome, each.storm)
+            for each in cited
+            if isinstance(each, Duty) and each.storm
         ],
         # That nothing was done in time is shown only by the whole record.
         "records": records,

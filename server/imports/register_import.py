@@ -19,6 +19,7 @@ from server.imports.register_plan import OnRecord, Plan, Planner, numbers_named
 from server.imports.registers import IGNORED, Register, read_register
 from sync import journal
 
+ACTIONS = ("added", "changed", "unchanged")
 EVERY_SITE = "all"
 MOST_CAUSES_SHOWN = 20
 
@@ -32,6 +33,8 @@ class Choices:
     full: bool = True
     """The file lists every permit, so one that it lacks is missing from the register."""
     skip_refused: bool = False
+    ask_register: bool = True
+    """A column of the file may say which sites are under way."""
 
 
 def require_rulebook(agency: Agency, name: str) -> Rulebook:
@@ -79,6 +82,8 @@ def carry_out(
     with writing(agency.db):
         plan = _plan(agency, register, choices)
         now = agency.rulebooks[choices.rulebook].calendar.iso(agency.now())
+        if not choices.ask_register:
+            plan.said_under_way.clear()
         began = {"type": "work_started", "under_way": True}
         records = [
             *(each for each in plan.sites.values() if not journal.with_key(agency.db, each["id"])),
@@ -98,11 +103,16 @@ def say_refusals(register: Register) -> str:
     return "\n".join(causes[:MOST_CAUSES_SHOWN] + ([f"And {more} more."] if more > 0 else []))
 
 
+def say_counts(plan: Plan) -> str:
+    counts = report(plan)
+    return ", ".join(f"{counts[name]} {name}" for name in (*ACTIONS, "refused"))
+
+
 def report(plan: Plan) -> dict[str, Any]:
     counts = Counter(outcome["action"] for outcome in plan.outcomes)
     register = plan.register
     return {
-        **{action: counts[action] for action in ("added", "changed", "unchanged")},
+        **{action: counts[action] for action in ACTIONS},
         "refused": len(register.refused),
         "missing_from_register": plan.missing,
         "columns": register.columns,

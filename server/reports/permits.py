@@ -5,7 +5,10 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from flask import Response
+
 from inspections.duties import Status
+from inspections.people import Person
 from inspections.permits import number_key
 from server.alerts.refresh import refresh_site
 from server.base.agency import Agency
@@ -64,6 +67,12 @@ def export(agency: Agency, scope: Scope, form: str) -> bytes:
         ).encode()
     rows: list[Sequence[Cell]] = [COLUMNS, *map(_row, permits)]
     return as_csv(rows) if form == "csv" else as_xlsx("Permits", rows)
+
+
+def download(agency: Agency, person: Person, form: str) -> Response:
+    content = export(agency, listings.scope_of(agency.db, person), form)
+    headers = {"Content-Disposition": f"attachment; filename=permits.{form}"}
+    return Response(content, mimetype=MEDIA_TYPES[form], headers=headers)
 
 
 def _by_site(select: Callable[[Scope], Listing], scope: Scope) -> dict[str, list[dict[str, Any]]]:
