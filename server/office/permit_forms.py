@@ -29,7 +29,9 @@ PERMIT_INPUTS = {
     "maintenance_cost": Input("Estimated cost of their upkeep, $", "number"),
     "security_agreed": Input("Security agreed instead, $", "number"),
     "security_required": Input("Security is required, where it is optional", "checkbox"),
-    "notices_recorded": Input("We record every notice here, so an absent one is a miss", "checkbox"),
+    "notices_recorded": Input(
+        "We record every notice here, so an absent one is a miss", "checkbox"
+    ),
 }
 SITE_INPUTS = {
     "name": Input("Site name"),
