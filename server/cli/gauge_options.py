@@ -41,6 +41,8 @@ def progress_bar(file: Path, size: int) -> Iterator[Callable[[float], None]]:
     """On standard error, for a long file, and only where a person is watching."""
     hidden = size < LONG_FILE_BYTES or not sys.stderr.isatty()
     label = f"Reading {file.name}"
-    with click.progressbar(length=STEPS, label=label, file=sys.stderr, hidden=hidden) as bar:
+    with click.progressbar(
+        length=STEPS, label=label, file=sys.stderr, hidden=hidden, show_eta=False
+    ) as bar:
         yield lambda share: bar.update(round(share * STEPS_FOR_ROWS) - bar.pos)
         bar.update(STEPS - bar.pos)

@@ -8,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 import requests
 
+from tests.support.nws import NwsStandIn
 from tests.support.processes import eventually, run, serving
 from tests.support.times import HOUR
 from tests.support.village import inspection, record, site_record
@@ -120,3 +121,28 @@ def test_a_feed_that_hangs_delays_neither_sync_nor_an_alert(tmp_path, iem):
         assert eventually(lambda: supervisor.alerts(server, "active"), seconds=20)
         assert len(iem.calls) == 1
         released.set()
+
+
+def test_the_worker_gives_a_site_with_only_coordinates_all_of_its_rain(tmp_path, iem):
+    hour = datetime.now(UTC).replace(minute=0, second=0, microsecond=0)
+    iem.radar = {hour - 2 * HOUR: 0.7}
+    with NwsStandIn() as nws:
+        nws.forecast = [(hour + 6 * HOUR, "PT6H", 20)]
+        addresses = f'iem_url = "{iem.url}"\nnws_url = "{nws.url}"\n'
+        (tmp_path / "siltwatch.toml").write_text(f"[weather]\n{addresses}")
+        supervisor = Remote(tmp_path, "supervisor", "supervisor")
+        with serving("serve", "--data", tmp_path) as server:
+
+            def get(path):
+                address = f"{server.address}/api/v1{path}"
+                return requests.get(address, headers=supervisor.headers).json()
+
+            site = site_record(rulebook="orfordville")
+            supervisor.push(server, site, hour - 9 * HOUR)
+            supervisor.push(server, record("event", site, type="work_started"), hour - 9 * HOUR)
+            storms = eventually(lambda: get(f"/rain/sites/{site['id']}")["storms"])
+            assert [(each["source"], each["raises_duty"]) for each in storms] == [
+                ("Radar at the site", True)
+            ]
+            assert eventually(lambda: get("/rain/heads-ups")["heads_ups"])[0]["inches"] == 0.7874
+            assert get(f"/rain/sites/{site['id']}")["stations"][0]["station"] == "KAUW"
