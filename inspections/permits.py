@@ -25,6 +25,7 @@ _STATUS_WORDS = (
     (Standing.DENIED, r"denied|disapproved|rejected|void(ed)?|withdrawn|cancell?ed|not approved"),
     (Standing.REVOKED, r"revoked"),
     (Standing.ACTIVE, r"(pending|awaiting|ready for|needs|not) (final|clos|complet)\w*"),
+    (Standing.ACTIVE, r"^(issued|active) .*(pending|review)"),
     (Standing.APPLIED, r"applied|application|pending|review|submitted|received|not issued"),
     (Standing.EXPIRED, r"expired|lapsed|inactive"),
     (Standing.CLOSED, r"closed?|final(l?ed|ized)?|completed?|terminated|c of o|co issued"),
@@ -63,9 +64,16 @@ def type_of(permit: Permit) -> str | None:
 
 
 def events_on(case: Case, permit: Permit, *types: str) -> list[Event]:
-    """An event that names no permit is about each of the site's."""
-    key = number_key(permit.number)
-    return [each for each in case.events(*types) if number_key(each.permit or key) == key]
+    """An event that names no permit is about each of the site's, but not about a successor."""
+
+    def concerns(event: Event) -> bool:
+        if event.permit:
+            return number_key(event.permit) == number_key(permit.number)
+        issued_by_then = (permit.issued_on or date.max) <= case.calendar.day_of(event.at)
+        on_record_then = [each.id for each in case.all(Permit) if each.at <= event.until]
+        return issued_by_then or permit.id in on_record_then or not on_record_then
+
+    return list(filter(concerns, case.events(*types)))
 
 
 def permits_of(case: Case) -> list[Permit]:

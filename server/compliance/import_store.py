@@ -1,7 +1,7 @@
 """What imports keep beside the journal: mapped headings, and files between preview and import."""
 
 import uuid
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import timedelta
 
 from sqlite_utils import Database
@@ -18,7 +18,8 @@ def remembered_headings(db: Database) -> dict[str, str]:
     return dict(db.execute("SELECT name, field FROM register_headings ORDER BY rowid").fetchall())
 
 
-def remember_headings(db: Database, mapping: Mapping[str, str]) -> None:
+def remember_headings(db: Database, forget: Iterable[str], mapping: Mapping[str, str]) -> None:
+    db.conn.executemany("DELETE FROM register_headings WHERE name = ?", [(key,) for key in forget])
     db.conn.executemany("INSERT OR REPLACE INTO register_headings VALUES (?, ?)", mapping.items())
 
 

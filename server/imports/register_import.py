@@ -92,7 +92,7 @@ def carry_out(
         ]
         places = [_place(plan, record) for record in records]
         desk.enter(agency, device, records, places)
-        import_store.remember_headings(agency.db, _by_key(choices))
+        import_store.remember_headings(agency.db, _by_key(choices), register.unusual)
     refresh_stale_sites(agency)
     return plan
 

@@ -31,6 +31,8 @@ class Listed:
 class Register:
     columns: dict[str, str]
     """Each heading of the file, and the field that it is read as."""
+    unusual: dict[str, str]
+    """By their keys, the headings that are read otherwise than they would be with no mapping."""
     permits: dict[str, Listed] = field(default_factory=dict)
     refused: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     """The causes, by the permit's number or else its row."""
@@ -50,9 +52,9 @@ def read_register(data: bytes, mapping: Mapping[str, str], sheet: str | None = N
     table = _table(data, mapping, sheet)
     table.refuse_spilled_rows()
     columns = _columns(table.header, mapping)
-    fields = {column.index: name for name, column in columns.items()}
-    headings = enumerate(table.header.cells)
-    register = Register({text: fields.get(index, IGNORED) for index, text in headings if text})
+    read_as, usual = _read_as(table.header, mapping), _read_as(table.header, {})
+    unusual = {heading_key(text): name for text, name in read_as.items() if name != usual[text]}
+    register = Register(read_as, unusual)
     for column in columns.values():
         if table.header.cells.count(column.heading) > 1:
             raise column.error(table.header, "two columns have this heading; keep one")
@@ -112,6 +114,11 @@ def _columns(header: Row, mapping: Mapping[str, str]) -> dict[str, Column]:
         if key := next((key for key in [*reversed(mapped), *usual] if key in named), None):
             columns[name] = named[key]
     return columns
+
+
+def _read_as(header: Row, mapping: Mapping[str, str]) -> dict[str, str]:
+    fields = {column.index: name for name, column in _columns(header, mapping).items()}
+    return {text: fields.get(index, IGNORED) for index, text in enumerate(header.cells) if text}
 
 
 def _is_remark(row: Row, number: Column, width: int) -> bool:

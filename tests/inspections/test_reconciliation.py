@@ -64,3 +64,123 @@ def test_flushing_is_against_orfordvilles_text_and_only_rothschilds_policy(ruleb
     scene = Scene(rulebook, started=None)
     scene.add("cleanup", "06-02 08:00", method="flushed")
     assert [each.basis for each in scene.evaluate(LATER).discrepancies] == [basis]
+
+
+ORF, ROTH = "orfordville", "rothschild"
+NOW = "07-01 12:00"
+COST = {"estimated_cost": 1000}
+UPKEEP = COST | {"maintenance_cost": 500}
+
+
+@pytest.mark.parametrize(
+    ("rulebook", "code", "shows", "does_not"),
+    [
+        (ORF, "expires_unstabilized", {"expires_on": "2026-07-31"}, {"expires_on": "2026-08-01"}),
+        (ORF, "expires_unstabilized", {"issued_on": "2024-01-01"}, {"issued_on": "2026-01-01"}),
+        (ORF, "no_start_on_record", {"issued_on": "2026-06-01"}, {"issued_on": "2026-06-02"}),
+        (ORF, "closed_but_active", {"status": "Finaled"}, {"status": "Pending final"}),
+        (ORF, "closed_but_active", {"status": "Closed"}, {"imported_closed": True}),
+        (ORF, "expiry_differs", {"expires_on": "2027-01-02"}, {"expires_on": "2027-01-01"}),
+        (ROTH, "expiry_differs", {"expires_on": "2026-06-29"}, {"expires_on": "2026-06-30"}),
+        (ORF, "area_exceeds_permit", {"permitted_acres": 1.99}, {"permitted_acres": 2}),
+        (ORF, "security_short", COST | {"security_held": 1249.99}, {"security_held": 1250}),
+        (ORF, "security_short", COST, {"imported": True}),
+        (ROTH, "security_short", UPKEEP | {"security_held": 1649.99}, {"security_held": 1650}),
+        (ROTH, "security_short", COST | {"security_held": 900}, {"security_agreed": 900}),
+        (ROTH, "security_short", COST | {"security_required": True}, {"security_required": False}),
+        (ROTH, "security_short", COST | {"security_held": 900}, {"type": "erosion"}),
+        (
+            ORF,
+            "security_short",
+            {"security_held": 5000, "security_expires_on": "2026-06-30"},
+            {"security_expires_on": "2026-07-01"},
+        ),
+        (ORF, "missing_from_register", {"missing_since": "2026-06-01"}, {"status": "Closed"}),
+    ],
+)
+def test_each_code_has_its_boundary(rulebook, code, shows, does_not):
+    for details, expected in ((shows, True), (shows | does_not, False)):
+        scene = Scene(rulebook, started=None, disturbed_acres=2)
+        scene.permit(**{"issued_on": "2026-01-01"} | details)
+        assert (code in scene.codes(NOW)) is expected
+
+
+@pytest.mark.parametrize(("visit", "codes"), [("05-31", ["no_start_on_record"]), ("06-01", [])])
+def test_a_village_visit_in_the_last_30_days_answers_for_an_idle_permit(visit, codes):
+    scene = Scene(ORF, started=None)
+    scene.permit(issued_on="2026-01-01")
+    scene.inspect(visit, side=VILLAGE)
+    assert scene.codes(NOW) == codes
+
+
+@pytest.mark.parametrize(
+    ("worked", "codes"),
+    [("06-10 10:00", []), ("06-10 10:01", ["work_under_stop_order"]), ("06-12 10:00", [])],
+)
+def test_work_between_a_stop_work_order_and_its_retraction(worked, codes):
+    scene = Scene()
+    scene.permit()
+    scene.event("stop_work_issued", "06-10 10:00", VILLAGE)
+    scene.event("stop_work_retracted", "06-12 10:00", VILLAGE)
+    scene.inspect(worked, side=VILLAGE, work_active=True)
+    assert scene.codes(NOW) == codes
+
+
+def test_an_application_is_no_permit_until_it_is_issued():
+    scene = Scene()
+    scene.permit(status="In review")
+    assert scene.codes(NOW) == ["no_permit"]
+    scene.event("permit_issued", "05-20", VILLAGE)
+    assert scene.codes(NOW) == []
+
+
+def test_an_extension_covers_later_work_and_a_runoff_permit_does_not():
+    scene = Scene()
+    scene.permit(issued_on="2025-12-01")
+    scene.permit(number="R-1", type="Post-construction runoff", issued_on="2025-12-01")
+    assert term_codes(scene) == ["work_after_expiry"]
+    scene.event("permit_extended", "05-20", VILLAGE, through="2026-06-01")
+    assert term_codes(scene) == []
+
+
+def test_a_stabilized_site_is_to_be_closed_and_a_closed_one_has_no_repair_outstanding():
+    scene = Scene()
+    scene.permit()
+    scene.event("stabilization_verified", "06-10", VILLAGE)
+    assert scene.codes(NOW) == ["stabilized_but_open"]
+    scene.event("closed_out", "06-11", VILLAGE)
+    assert scene.codes(NOW) == []
+    scene.find("failed", "06-12 08:00")
+    assert scene.codes(NOW) == ["closed_but_active"]
+
+
+def test_a_planned_control_is_owed_in_its_phase_until_it_is_in_place():
+    scene = Scene()
+    scene.permit()
+    planned = {"in_plan": True, "installed": False, "phases": ["Grading"]}
+    pad = scene.add("bmp", "05-01", VILLAGE, type="tracking_pad", label="Pad", **planned)
+    assert scene.codes(NOW) == []
+    scene.inspect("06-02 08:00")
+    assert scene.codes(NOW) == ["control_not_installed"]
+    scene.find("ok", "06-03 08:00", "tracking_pad", check={"bmp": pad})
+    assert scene.codes(NOW) == []
+    scene.find("missing", "06-04 08:00", "tracking_pad")
+    assert scene.codes(NOW) == ["control_not_installed"]
+
+
+def test_an_approved_amendment_allows_more_ground():
+    scene = Scene()
+    scene.permit(permitted_acres=2)
+    scene.inspect("06-02 08:00", disturbed_acres=3)
+    assert scene.codes(NOW) == ["area_exceeds_permit"]
+    scene.event("plan_amendment_approved", "06-05", VILLAGE, acres=3)
+    assert scene.codes(NOW) == []
+
+
+def test_closing_one_permit_does_not_close_a_later_one_on_the_same_site():
+    scene = Scene()
+    scene.permit(issued_on="2026-05-01")
+    scene.event("stabilization_verified", "06-10", VILLAGE)
+    scene.event("closed_out", "06-11", VILLAGE)
+    scene.add("permit", "06-20 08:00", VILLAGE, number="P-2", issued_on="2026-06-20")
+    assert [each["status"] for each in scene.evaluate(NOW).permits] == ["closed", "active"]

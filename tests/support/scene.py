@@ -1,6 +1,7 @@
 """A site's story for the rules alone, with no server."""
 
 import uuid
+from datetime import timedelta
 from importlib import resources
 
 from inspections.evaluation import evaluate
@@ -10,7 +11,7 @@ from inspections.judging import facts_of
 from inspections.people import Side
 from inspections.rulebook_file import parse_rulebook
 from inspections.schemas import BODIES
-from tests.support.times import local, reading, short, stamp
+from tests.support.times import CHICAGO, local, reading, short, stamp
 from weather.storms import Source, find_storms
 
 VILLAGE = Side.VILLAGE
@@ -22,6 +23,10 @@ def rulebook_text(name, edits=None):
         assert old in text
         text = text.replace(old, new, 1)
     return text
+
+
+def later(time, seconds):
+    return f"{(local(time) + timedelta(seconds=seconds)).astimezone(CHICAGO):%m-%d %H:%M:%S}"
 
 
 class Scene:
@@ -52,6 +57,9 @@ class Scene:
 
     def event(self, type, at, side=Side.PERMITTEE, **body):
         return self.add("event", at, side, type=type, **body)
+
+    def permit(self, **body):
+        return self.add("permit", "01-01 08:00", VILLAGE, **{"number": "P-1"} | body)
 
     def inspect(self, *times, side=Side.PERMITTEE, **body):
         for at in times:
