@@ -1,6 +1,7 @@
 """How a permit stands, and how long it lasts."""
 
 import re
+import unicodedata
 from dataclasses import replace
 from datetime import date
 from enum import StrEnum
@@ -35,7 +36,7 @@ _STATUS_WORDS = (
 
 def name_key(text: str) -> str:
     """A name or an address, without the case and punctuation in which clerks differ."""
-    return " ".join(re.findall(r"[^\W_]+", text.casefold()))
+    return " ".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text).casefold()))
 
 
 def number_key(number: str) -> str:

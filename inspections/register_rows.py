@@ -106,7 +106,8 @@ FIELDS = {
     "under_way": Field("Work is under way", "flag", "under way, work under way, work active"),
 }
 BLANKS = frozenset({"", "-", "--", "?", "n/a", "#n/a", "na", "null", "none", "tbd", "unknown"})
-_US_NUMBER = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?|\d*\.?\d+")
+_US_NUMBER = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?|\d*\.?\d+(?:e[-+]?0?\d)?")
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f]")
 _COMMA_NUMBER = re.compile(r"(?:\d{1,3}(?:\.\d{3})+|\d+),\d+")
 
 
@@ -135,6 +136,7 @@ def read_value(field: str, text: str, decimal_commas: bool = False) -> Any:
             if not all(map(EMAIL.fullmatch, emails)):
                 raise RowError(f'"{text}" is not a list of e-mail addresses', field)
             return emails
+    text = _CONTROLS.sub(" ", text)
     # Spreadsheets and exports guard text with ="0012" or a leading apostrophe.
     return " ".join(re.sub(r'^="(.*)"$|^\'(?=[-=+@])', r"\1", text).split())
 
@@ -205,7 +207,10 @@ def _number(field: str, text: str, decimal_commas: bool) -> float:
 def _degrees(field: str, text: str) -> float:
     limit = 90 if field == "latitude" else 180
     digits = text.replace(",", ".").replace("\N{MINUS SIGN}", "-").lstrip("'")
-    if not re.fullmatch(r"[-+]?\d+(?:\.\d+)?", digits) or abs(float(digits)) > limit:
+    if (
+        not re.fullmatch(r"[-+]?\d+(?:\.\d+)?(?:[eE][-+]?\d\d?)?", digits)
+        or abs(float(digits)) > limit
+    ):
         raise RowError(f'"{text}" is not a {field} in decimal degrees', field)
     # A spreadsheet keeps fewer digits than a geocoder gives. Six are a tenth of a metre.
     return round(float(digits), 6)

@@ -50,8 +50,8 @@ class NewNotice(Schema):
     violations = fields.List(Id(), required=True, validate=Length(1, 500))
     remedy = fields.String(required=True, validate=not_blank)
     due_on = Day(required=True)
-    further_action = fields.String()
-    delivery = fields.String()
+    further_action = fields.String(validate=not_blank)
+    delivery = fields.String(validate=not_blank)
     earlier_offense = Flag()
 
 

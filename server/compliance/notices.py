@@ -17,12 +17,13 @@ from server.base.database import reading, writing
 from server.base.errors import UserError
 from server.compliance import desk, sites
 from server.compliance.evaluating import Outcome, evaluate_site
+from server.compliance.gauges import gauges_of, readings_of
 from server.compliance.permit_steps import enter_event, require_supervisor
+from server.compliance.site_sources import setup_of
 from server.compliance.sites import SiteRow
 from sync import journal
 from sync.journal import AcceptedRecord
 from sync.protocol import to_text
-from weather import store
 from weather.readings import to_inches
 
 
@@ -160,14 +161,18 @@ def _whole(agency: Agency, record: AcceptedRecord) -> dict[str, Any]:
 
 
 def _rain(agency: Agency, outcome: Outcome, storm: StormFigures) -> dict[str, Any]:
-    calendar, station = outcome.rulebook.calendar, outcome.site.station or ""
+    """The readings of the gauge that raised the duty."""
+    db, calendar = agency.db, outcome.rulebook.calendar
     readings = [
         {
             "start": calendar.iso(each.start),
             "end": calendar.iso(each.end),
-            "inches": None if each.depth is None else to_inches(each.depth),
+            "inches": to_inches(each.depth or 0),
             "frozen": each.frozen,
+            "filled_from": each.filled_from,
         }
-        for each in store.readings_between(agency.db, station, storm.started_at, storm.ended_at)
+        for gauge in gauges_of(db, setup_of(db, outcome.site.id))
+        if gauge.label == storm.source
+        for each in readings_of(db, gauge, storm.started_at, storm.ended_at, agency.now())
     ]
     return storm.as_json(calendar) | {"readings": readings}

@@ -13,6 +13,7 @@ from server.accounts.devices import Device
 from server.alerts.refresh import refresh_site
 from server.base.agency import Agency
 from server.base.database import writing
+from server.base.errors import UserError
 from server.compliance import desk
 from server.compliance.evaluating import rulebook_of, versions_on
 from server.compliance.sites import SiteRow
@@ -42,6 +43,8 @@ def import_log(
     dry_run: bool = False,
 ) -> LogImport:
     """An entry's id follows from its time, kind and author, so a changed row is an amendment."""
+    if not entries:
+        raise UserError("The log has a header and no entries.")
     calendar = rulebook_of(agency, site).calendar
     with writing(agency.db):
         versions = versions_on(agency, site)
@@ -66,8 +69,8 @@ def import_log(
         added = len(records) - changed
 
         moved = None
-        first = min((span_of(entry.at, calendar)[0] for _, entry in entries), default=None)
-        if track_back and first and not site_of(versions, calendar).tracks(first):
+        first = min((span_of(entry.at, calendar)[0] for _, entry in entries))
+        if track_back and not site_of(versions, calendar).tracks(first):
             standing = desk.in_force(agency, site.id, site.id)
             # A start of tracking that a person chose stands.
             chosen = standing["body"].get("tracked_from")

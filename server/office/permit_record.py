@@ -9,6 +9,7 @@ from flask.typing import ResponseReturnValue
 
 from inspections.duties import TITLES
 from inspections.events import KNOWN_EVENTS, label_of_event
+from inspections.fields import parse_moment
 from server.alerts.refresh import refresh_site
 from server.base.errors import UserError
 from server.base.web import current_agency
@@ -135,7 +136,14 @@ def new_notice(site: str) -> ResponseReturnValue:
 @pages.get("/notices/<notice>")
 def notice(site: str, notice: str) -> str:
     found = notices.read_notice(current_agency(), viewer(), site, notice)
-    return render_template("office/permits/notice.html", site=_site(site), notice=found)
+    row = _site(site)
+    calendar = rulebook_of(current_agency(), row).calendar
+
+    def local(text: str) -> str:
+        when = parse_moment(text)
+        return calendar.iso(when) if isinstance(when, datetime) else when.isoformat()
+
+    return render_template("office/permits/notice.html", site=row, notice=found, local=local)
 
 
 def _site(site: str) -> SiteRow:

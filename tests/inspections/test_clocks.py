@@ -30,6 +30,7 @@ AFTER = [
     (ORF, "appeal_copy", "citizen_appeal_filed", "appeal_copy_sent", "07-06 23:59:59"),
     (ORF, "appeal_decision", "appeal_filed", "appeal_decided", "07-26 23:59:59"),
     (ROTH, "permit_decision", "application_complete", "plan_approved", "07-27 23:59:59"),
+    (ROTH, "permit_decision", "application_received", "permit_denied", "07-27 23:59:59"),
     (ROTH, "start_notice", "work_started", "start_notice", "06-28 10:00:00"),
     (ROTH, "control_notice", "control_installed", "control_notice", "07-06 23:59:59"),
     (ROTH, "stormwater_notice", "stormwater_installed", "stormwater_notice", "07-06 23:59:59"),

@@ -7,8 +7,9 @@ from pathlib import Path
 import openpyxl
 import pytest
 
+from inspections.duties import TITLES
 from server.imports.registers import read_register
-from tests.support.processes import run
+from tests.support.processes import check, run
 from tests.support.village import amendment
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -245,3 +246,18 @@ def test_a_log_is_imported_once_and_whole(desk, village, tmp_path):
     assert "0 added, 1 changed" in load(text.replace("Controls sound", "All well")).stdout
     site = {"id": desk.permits()["0014"]["site"]}
     assert village.supervisor.statuses(site, "trackout") == [("06-06 23:59", "late")]
+
+
+def test_an_imported_season_gives_the_duties_that_check_gives(shared, desk, village):
+    log = shared / "cases" / "season-log.csv"
+    desk.load("permit\nA-1\n")
+    desk.run("log", "import", log, "--site", "A-1")
+    audited = check("--rain", FIXTURES / "rain.csv", "--log", log)["duties"]
+    stored = village.supervisor.get("/duties")["duties"]
+    ours, theirs = (
+        sorted(
+            (each["due_at"], each["rule"], each["status"]) for each in found if not each["storm"]
+        )
+        for found in ([each for each in stored if each["rule"] in TITLES], audited)
+    )
+    assert ours == theirs != []
