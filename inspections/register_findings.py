@@ -181,6 +181,10 @@ def _security(case: Case, permit: Permit) -> Iterator[Finding]:
 def _area(case: Case, live: list[Permit]) -> Iterator[Finding]:
     measured = [visit for visit in case.all(Inspection) if visit.disturbed_acres is not None][-1:]
     disturbed = measured[0].disturbed_acres if measured else case.site.disturbed_acres
+    # An import copies a permit's area to its site, which measures nothing on the ground.
+    copied = [permit.permitted_acres for permit in case.all(Permit) if permit.imported]
+    if not measured and disturbed in copied:
+        return
     # An erosion permit and a runoff permit cover the same ground. Two of one type add up.
     permits = [permit for permit in live if type_of(permit) != "runoff"] or live
     areas = [permitted_acres(case, permit) for permit in permits]

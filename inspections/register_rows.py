@@ -166,7 +166,7 @@ def check_row(values: dict[str, Any]) -> dict[str, Any]:
 def merge_rows(rows: Sequence[tuple[int, Mapping[str, Any]]]) -> tuple[dict[str, Any], list[str]]:
     """One permit from its rows, and their contradictions. The order of the rows does not matter.
 
-    The earliest issue and the latest end are taken, which accuses nobody.
+    The earliest issue and the latest end are taken, as the widest term that the rows support.
     """
     merged, contradictions = {}, []
     for field in FIELDS:

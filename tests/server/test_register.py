@@ -261,3 +261,8 @@ def test_an_imported_season_gives_the_duties_that_check_gives(shared, desk, vill
         for found in ([each for each in stored if each["rule"] in TITLES], audited)
     )
     assert ours == theirs != []
+
+
+def test_an_older_permits_area_is_not_held_against_a_newer_one(desk):
+    desk.load("permit,site,status,acres\nA-1,North,Closed,10\nA-2,North,Active,2\n")
+    assert desk.codes("A-2") == set()
