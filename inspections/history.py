@@ -42,6 +42,8 @@ class Version:
     body: Mapping[str, Any]
     void: bool = False
     received_at: datetime | None = None
+    accepted_at: datetime | None = None
+    """Set if it was held first, and so hidden from the permittee until then."""
     after_the_fact: bool = False
 
 
@@ -198,7 +200,9 @@ def _told_at(in_force: Version, first_to_say_so: Version) -> datetime | None:
     """Nobody can fix what they were not told of: the village's word starts a clock on arrival."""
     body = in_force.body
     told = body.get("told_on_site") or body.get("on_behalf_of", {}).get("imported")
-    return None if in_force.side is Side.PERMITTEE or told else first_to_say_so.received_at
+    if in_force.side is Side.PERMITTEE or told:
+        return None
+    return first_to_say_so.accepted_at or first_to_say_so.received_at
 
 
 def _day(body: Mapping[str, Any], name: str) -> date | None:

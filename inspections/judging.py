@@ -51,6 +51,7 @@ class Target:
     side: Side
     root: str
     transcribed: bool
+    event_type: str | None = None
 
 
 class Lookup(Protocol):
@@ -101,6 +102,9 @@ def judge(
     _check_writer(kind, body, arrival, site, side, rulebook)
     if target:
         _check_amendment(kind, body, side, target)
+        if target.event_type:
+            # Changing an event's type must not be a way round who may record it.
+            _check_writer(kind, {"type": target.event_type}, arrival, site, side, rulebook)
         if lookup.in_force(site_id, target.root) != record["amends"] and not arrival.released_by:
             raise HeldError("conflict", "Another amendment of that record arrived first.")
     _check_references(site_id, body, lookup)

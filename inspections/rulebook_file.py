@@ -26,8 +26,7 @@ from inspections.rulebook import (
     Rules,
     Writer,
 )
-from inspections.rulebook_fields import Building as Building
-from inspections.rulebook_fields import Hours, RuleSchema, TomlDate, count, words
+from inspections.rulebook_fields import Building, Hours, RuleSchema, TomlDate, count, words
 from inspections.rulebook_permits import (
     ClockSchema,
     ForfeitureSchema,

@@ -26,6 +26,7 @@ LARGEST_INTEGER = 2**53 - 1
 # The server adds these. A device that copies a record to amend it sends them back, to no effect.
 SERVER_FIELDS = frozenset(
     {
+        "accepted_at",
         "after_the_fact",
         "author",
         "author_name",

@@ -1,5 +1,6 @@
 """A reading is a depth of precipitation over a period (start, end]."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -103,16 +104,19 @@ def without_struck(
 
 
 def without_overlap(readings: Iterable[Reading]) -> list[Reading]:
-    """Count rain once when a gauge is read twice without being emptied.
+    """Of readings of one gauge that may overlap, those that hold the most without overlapping.
 
-    A reading that overlaps earlier ones keeps only the time and the depth that they leave over.
+    No reading is altered, so rain is neither counted twice nor moved to another time.
     """
-    kept: list[Reading] = []
-    for reading in sorted(readings, key=lambda each: (each.end, -each.rain, each.start)):
-        if not kept or kept[-1].end <= reading.start:
-            kept.append(reading)
-        elif kept[-1].end < reading.end:
-            counted = sum(each.depth or 0 for each in kept if each.end > reading.start)
-            rest = None if reading.depth is None else max(reading.depth - counted, 0)
-            kept.append(Reading(kept[-1].end, reading.end, rest, reading.frozen))
-    return kept
+    ordered = sorted(readings, key=lambda each: (each.end, each.start, each.depth or 0))
+    # best[n] is for the first n readings: its depth and count, and the index of its last reading.
+    best, before = [(0, 0, -1)], []
+    for index, reading in enumerate(ordered):
+        before.append(bisect_right(ordered, reading.start, key=lambda each: each.end))
+        depth, count, _ = best[before[index]]
+        best.append(max(best[-1], (depth + (reading.depth or 0), count + 1, index)))
+    kept, index = [], best[-1][2]
+    while index >= 0:
+        kept.append(ordered[index])
+        index = best[before[index]][2]
+    return kept[::-1]

@@ -67,8 +67,17 @@ def _fixes(case: Case) -> list[Mention]:
         Mention(visit, check.item, check.bmp)
         for visit in case.all(Inspection)
         for check in visit.checks
-        if check.condition == "ok"
+        if check.condition == "ok" and not _faults_it_too(visit, check)
     ]
+
+
+def _faults_it_too(visit: Inspection, sound: Check) -> bool:
+    """One stretch of fence that is sound does not mend another that the same visit found down."""
+    return any(
+        check.condition in FAULTS
+        and (check.bmp == sound.bmp if check.bmp and sound.bmp else check.item == sound.item)
+        for check in visit.checks
+    )
 
 
 def _first_fix(found: Mention, fixes: list[Mention], controls: dict[str, Control]) -> Fact | None:
@@ -80,8 +89,14 @@ def _first_fix(found: Mention, fixes: list[Mention], controls: dict[str, Control
             return fix.until >= seen.at
         return fix.id != seen.id and fix.until > seen.at
 
+    def mends(fix: Mention) -> bool:
+        """A finding that does not say which control can hold nobody to a particular one."""
+        if found.bmp is None and fix.bmp in controls:
+            return found.item in (fix.item, controls[fix.bmp].type)
+        return _same_control(found, fix, controls)
+
     return min(
-        (fix.fact for fix in fixes if follows(fix.fact) and _same_control(found, fix, controls)),
+        (fix.fact for fix in fixes if follows(fix.fact) and mends(fix)),
         key=lambda fix: (max(fix.at, seen.at), _is_village_work(fix), fix.id),
         default=None,
     )

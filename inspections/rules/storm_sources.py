@@ -86,7 +86,7 @@ def match_known(
         )
         for index, each in enumerate(storms)
         for old in known
-        if _near(each.storm, old.figures, gap)
+        if not each.possible and _near(each.storm, old.figures, gap)
     )
     kept: dict[int, str] = {}
     taken: set[str] = set()
@@ -116,8 +116,19 @@ def _with_entered_readings(case: Case, sources: Sequence[Source]) -> list[Source
 
 def _own_gauge(case: Case, place: Source) -> Source:
     entered = without_struck((each.reading for each in case.all(GaugeReading)), place.struck)
-    standing = (each for each in entered if each.depth is not None and each.end <= case.now)
-    return replace(place, storms=find_storms(without_overlap(standing), case.rulebook.storm))
+    standing = [each for each in entered if each.depth is not None and each.end <= case.now]
+    rule, longest = case.rulebook.storm, case.rulebook.longest_certain_reading
+    # A week's reading must not hide a storm that a day's reading within it proves.
+    certain = find_storms(
+        without_overlap(each for each in standing if each.length <= longest), rule
+    )
+    doubtful = [
+        storm
+        for storm in find_storms(without_overlap(standing), rule)
+        if storm.reaching.length > longest
+        and not any(storm.started_at < each.reached_at <= storm.ended_at for each in certain)
+    ]
+    return replace(place, storms=[*certain, *doubtful])
 
 
 def _near(one: Storm, other: Storm | StormFigures, gap: timedelta) -> bool:

@@ -11,11 +11,9 @@ from server.alerts.outstanding import outstanding_duties
 from server.alerts.refresh import refresh_site
 from server.api import shapes
 from server.api.routes import Query, Routes, caller
-from server.base.agency import Agency
 from server.base.database import to_stored
 from server.base.web import current_agency
 from server.compliance import photos, rain, sites
-from server.compliance.sites import SiteRow
 from weather.readings import to_inches
 
 PAGE_SIZE = 100
@@ -82,19 +80,19 @@ def list_sites(query: dict[str, Any]) -> Response:
     for site in page:
         refresh_site(agency, site)
     duties = outstanding_duties(agency.db, page)
-    overviews = []
-    for site in page:
+    rows = [sites.require_site(agency.db, person, site) for site in page]
+    statuses, overviews = rain.rain_statuses(agency, rows), []
+    for site, row in zip(page, rows, strict=True):
         on_village_side = person.is_staff and person.email not in sites.permittees_of(
             agency.db, site
         )
         reused = sorted(photos.reused_on(agency, site)) if on_village_side else []
-        row = sites.require_site(agency.db, person, site)
         overviews.append(
             {
                 "id": site,
                 "name": row.name,
                 "error": row.error,
-                "rain": _rain(agency, row),
+                "rain": _rain(statuses[site]),
                 "duties": duties[site],
                 "reused_photos": [{"record": root, "sha256": sha256} for root, sha256 in reused],
             }
@@ -118,8 +116,7 @@ def list_rulebooks() -> Response:
     )
 
 
-def _rain(agency: Agency, site: SiteRow) -> dict[str, Any]:
-    status = rain.rain_status(agency, site)
+def _rain(status: rain.RainStatus) -> dict[str, Any]:
     return {
         "source": status.source,
         "last_day_inches": to_inches(status.last_day),

@@ -64,6 +64,7 @@ class StoredRecord(Shape):
     entry = text()
     root = text("The first record in this one's line of amendments.")
     after_the_fact = fields.Boolean()
+    accepted_at = fields.String(metadata={"description": "Set if it was held first."})
     recovered = fields.Boolean()
     entered_by = fields.String()
     clock_error_seconds = fields.Integer()
@@ -104,6 +105,7 @@ class Owed(Cited):
 
 class Duty(Owed):
     opened_at = text()
+    permit = text("Its number, if the duty belongs to one permit alone.", null=True)
     status = choice(Status)
     provisional = flag("The storm can still grow.")
     uncertain_timing = flag()
@@ -120,6 +122,7 @@ class Alert(Owed):
     raised_at = text()
     changed_at = text()
     changed_by = text(null=True)
+    assigned_to = text(null=True)
 
 
 class Discrepancy(Cited):

@@ -11,7 +11,7 @@ from marshmallow import Schema, ValidationError, fields
 from marshmallow.validate import OneOf, Range
 
 from inspections.fields import STATION, Amount, Pattern, describe
-from inspections.rulebook_file import Building
+from inspections.rulebook_fields import Building
 from server.base.errors import UserError
 
 CONTACT = re.compile(r"[!-~][ -~]{2,200}")

@@ -8,7 +8,7 @@ from inspections.history import Version, facts_in_force, site_of
 from inspections.people import Side
 from inspections.rulebook import Rulebook
 from server.base.agency import Agency
-from server.base.database import reading
+from server.base.database import from_stored, reading
 from server.base.errors import UserError
 from server.compliance import rain, results
 from server.compliance.sites import SiteRow
@@ -64,6 +64,7 @@ def _version(record: AcceptedRecord) -> Version:
         kind=record.kind,
         side=Side(record.stamp["side"]),
         received_at=datetime.fromisoformat(record.stamp["received_at"]),
+        accepted_at=from_stored(record.stamp.get("accepted_at")),
         after_the_fact=record.stamp.get("after_the_fact", False),
         **record.facts,
     )

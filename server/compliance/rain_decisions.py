@@ -1,10 +1,7 @@
 """What a supervisor decides about a site's rain."""
 
-import json
-import uuid
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any
 
 from inspections.people import Person
 from inspections.rain_sources import source_order
@@ -13,12 +10,9 @@ from server.accounts.devices import Device
 from server.base.agency import Agency
 from server.base.database import writing
 from server.base.errors import UserError
-from server.compliance import gauges, site_sources, site_watch, sites
+from server.compliance import desk, gauges, site_sources, site_watch, sites
 from server.compliance.gauges import Gauge, Kind
-from server.compliance.records import submit
 from server.compliance.sites import SiteRow
-from sync import journal
-from sync.protocol import Status
 from weather import store, strikes
 from weather.formats.times import YEARS
 
@@ -33,11 +27,9 @@ def reorder_sources(
         site = sites.require_supervisor(db, device.person, site_id)
         if not order or len(set(order)) < len(order) or set(order) - set(RAIN_SOURCES):
             raise UserError(f"Name each source at most once, from: {', '.join(RAIN_SOURCES)}.")
-        current = _sent_record(agency, journal.in_force(db, site.id, site.id), site.id)
-        body = current["body"] | {"sources": source_order(order)}
-        changes = {"amends": current["id"], "reason": _reason(reason), "body": body}
-        current.pop("written_at", None)
-        _submit(agency, device, current | changes)
+        current = desk.in_force(agency, site.id, site.id)
+        changes = {"sources": source_order(order)}
+        desk.enter(agency, device, [desk.amended(current, changes, _reason(reason))])
 
 
 def confirm_storm(agency: Agency, device: Device, site_id: str, storm_id: str) -> None:
@@ -48,8 +40,7 @@ def confirm_storm(agency: Agency, device: Device, site_id: str, storm_id: str) -
     if storm is None:
         raise UserError("That is not, or is no longer, a possible storm here.", "not_found")
     body = {"type": "storm_confirmed", "reached_at": storm["reached_at"]}
-    record = {"kind": "event", "site": site.id, "at": agency.now().isoformat(), "body": body}
-    _submit(agency, device, record)
+    desk.enter(agency, device, [desk.new_record("event", site.id, agency.now().isoformat(), body)])
     site_watch.catch_up(agency, sites.require_site(agency.db, device.person, site.id))
 
 
@@ -129,21 +120,3 @@ def _reason(text: str) -> str:
     if not 0 < len(reason) <= LONGEST_REASON:
         raise UserError(f"Give a reason, of at most {LONGEST_REASON:,} characters.")
     return reason
-
-
-def _sent_record(agency: Agency, record: str, site: str) -> dict[str, Any]:
-    """As it was sent, so that an amendment keeps the fields that this release does not know."""
-    (content,) = agency.db.execute(
-        "SELECT content FROM records JOIN journal ON journal.position = arrival "
-        "WHERE key = ? AND +site = ? AND status = 'accepted'",
-        [record, site],
-    ).fetchone()
-    sent: dict[str, Any] = json.loads(content)
-    return sent
-
-
-def _submit(agency: Agency, device: Device, record: dict[str, Any]) -> None:
-    with writing(agency.db):
-        (receipt,) = submit(agency, device, [record | {"id": str(uuid.uuid4())}])
-        if receipt.status is not Status.ACCEPTED:
-            raise UserError(receipt.message or "The record was not accepted.")

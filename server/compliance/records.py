@@ -24,7 +24,8 @@ STAMPED_DETAILS = ("author_name", "clock_error_seconds", "entered_by", "recovere
 @contextmanager
 def intake(agency: Agency) -> Iterator[Intake]:
     with writing(agency.db):
-        yield Intake(agency.db, _Judge(agency), to_stored(agency.now()))
+        now = to_stored(agency.now())
+        yield Intake(agency.db, _Judge(agency, now), now)
 
 
 def submit(
@@ -63,8 +64,10 @@ def _author(origin: Origin) -> Person:
 
 
 class _Judge:
-    def __init__(self, agency: Agency) -> None:
+    def __init__(self, agency: Agency, now: str) -> None:
         self.agency = agency
+        self.now = now
+        self.rulebooks = agency.rulebooks
         self.db = agency.db
         self.terms: dict[str, SiteTerms] = {}
 
@@ -78,11 +81,13 @@ class _Judge:
             released_by=find_person(self.agency, released_by) if released_by else None,
         )
         try:
-            accepted = judging.judge(record, arrival, self, self.agency.rulebooks)
+            accepted = judging.judge(record, arrival, self, self.rulebooks)
         except HeldError as held:
             return Verdict(Status.HELD, held.code, str(held), held.waits_for)
         stamp = {name: details[name] for name in STAMPED_DETAILS if details.get(name)}
         stamp["side"] = accepted.side.value
+        if self.now != origin.received_at:
+            stamp["accepted_at"] = self.now
         if accepted.after_the_fact:
             stamp["after_the_fact"] = True
         return Verdict(Status.ACCEPTED, root=accepted.root, stamp=stamp, facts=accepted.facts)
@@ -110,8 +115,9 @@ class _Judge:
         found = journal.accepted_record(self.db, site, record)
         if found is None:
             return None
-        transcribed = "on_behalf_of" in found.facts["body"]
-        return Target(found.kind, Side(found.stamp["side"]), found.root, transcribed)
+        body, side = found.facts["body"], Side(found.stamp["side"])
+        event_type = body["type"] if found.kind == "event" else None
+        return Target(found.kind, side, found.root, "on_behalf_of" in body, event_type)
 
     def in_force(self, site: str, root: str) -> str:
         return journal.in_force(self.db, site, root)

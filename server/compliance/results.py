@@ -44,7 +44,7 @@ def save_duties(db: Database, site: str, duties: Sequence[Duty], calendar: Calen
         if before.get(duty.id) != shown:
             _save_duty(db, site, duty.id, duty, shown, listed=True)
         # A waiver may name the duty by an id that it had while fewer records had arrived.
-        for former in set(duty.former_ids).difference(before):
+        for former in set(duty.former_ids).difference(before, [duty.id]):
             _save_duty(db, site, former, duty, shown, listed=False)
         new_ids += [each for each in (duty.id, *duty.former_ids) if each not in before]
     current = {duty.id for duty in duties}

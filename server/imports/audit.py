@@ -30,9 +30,18 @@ def audit(
         end = so_far[-1].end
     totals = add_up(so_far, start, end)
     facts = facts_in_force([entry.as_version(f"row {row}") for row, entry in log], calendar)
-    source = Source(GAUGE, find_storms(so_far, rulebook.storm))
+    rules = {rulebook.storm, *(version.storm for version in rulebook.versions)}
+    sources = {rule: [Source(GAUGE, find_storms(so_far, rule))] for rule in rules}
     site = Site(id="check", name="the site")
-    found = evaluate(site, facts, [source], rulebook, as_of, with_permits=False)
+    found = evaluate(
+        site,
+        facts,
+        sources[rulebook.storm],
+        rulebook,
+        as_of,
+        with_permits=False,
+        other_sources=sources,
+    )
 
     warnings = []
     if totals.unknown >= timedelta(hours=1):

@@ -189,3 +189,28 @@ def test_a_duty_keeps_its_id_when_its_storm_shifts_and_is_withdrawn_when_it_vani
 )
 def test_the_states_rule_is_only_policy_under_an_acre(rulebook, acres, basis):
     assert stormy(rulebook, disturbed_acres=acres).duties("post_storm", LATER)[0].basis == basis
+
+
+@pytest.mark.parametrize(
+    "other", [("06-03 07:00", 0.3, "06-02 07:00"), ("06-06 07:00", 0.9, "06-01 07:00")]
+)
+def test_an_overlapping_reading_never_hides_a_storm(other):
+    scene = Scene()
+    for at, inches, since in (("06-03 12:00", 0.7, "06-02 12:00"), other):
+        scene.add("gauge_reading", at, inches=inches, since=stamp(since))
+    assert scene.statuses("post_storm", LATER) == [("06-04 12:00", "missed")]
+
+
+def test_a_dry_day_does_not_turn_a_weeks_reading_into_a_certain_storm():
+    scene = Scene()
+    scene.add("gauge_reading", "06-07 07:00", inches=0.9, since=stamp("06-01 07:00"))
+    scene.add("gauge_reading", "06-06 07:00", inches=0, since=stamp("06-05 07:00"))
+    assert [each.possible for each in scene.evaluate(LATER).storms] == [True]
+
+
+def test_a_duty_is_withdrawn_when_only_a_possible_storm_is_left_in_its_place():
+    scene = stormy()
+    (first,) = scene.duties("post_storm", LATER)
+    scene.known, scene.readings = [KnownStorm(first.id, first.storm, first.due_at, True)], []
+    scene.add("gauge_reading", "06-06 07:00", inches=0.9, since=stamp("06-01 07:00"))
+    assert scene.statuses("post_storm", LATER) == [(DUE, "withdrawn")]

@@ -104,3 +104,17 @@ def test_nobody_can_fix_what_they_were_not_told_of(told, due):
 def test_a_deadline_that_passed_before_the_permittee_could_know_does_not_bind():
     scene = faulty(side=VILLAGE, arrived="06-04 15:00", check={"due_at": stamp("06-03")})
     assert scene.statuses("bmp", LATER) == [("06-05 15:00", "missed")]
+
+
+def test_a_finding_that_names_no_control_is_answered_by_a_repair_of_any_of_its_type():
+    scene = faulty()
+    east, _ = (scene.add("bmp", "06-01 08:00", type="silt_fence", label=label) for label in "EW")
+    repair(scene, "06-02 10:00", bmp=east)
+    assert scene.statuses("bmp", LATER) == [(DUE, "met")]
+
+
+def test_a_visit_that_finds_one_stretch_sound_and_another_down_answers_nothing():
+    scene = faulty()
+    checks = [{"item": "silt_fence", "condition": condition} for condition in ("ok", "failed")]
+    scene.inspect("06-02 16:00", checks=checks)
+    assert scene.statuses("bmp", LATER) == [(DUE, "missed")]

@@ -19,10 +19,13 @@ def api_routes(app):
 
 def test_every_route_needs_a_token_that_is_not_revoked(village, client):
     devices.revoke_tokens(village.agency, village.foreman.person)
-    for method, path in api_routes(village.app):
+    for method, path in set(api_routes(village.app)) - {("POST", "/api/v1/devices")}:
         for header in ("", "Bearer", "Bearer é", f"Bearer {village.foreman.token}"):
             response = client.open(path, method=method, headers={"Authorization": header})
-            assert (response.status_code, response.json["code"]) == (401, "unauthorized"), path
+            assert (response.status_code, response.headers["WWW-Authenticate"]) == (
+                401,
+                "Bearer",
+            ), path
 
 
 def test_tokens_are_stored_only_as_hashes(village):

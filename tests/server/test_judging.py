@@ -186,3 +186,18 @@ def test_what_this_release_does_not_know_is_judged_again_after_an_upgrade(villag
     village.open()
     after_start(village.agency)
     assert village.supervisor.verdicts(*sent) == ["accepted"] * 3
+
+
+def test_an_event_cannot_be_voided_by_somebody_who_could_not_record_it(village):
+    confirmed = record("event", village.site(), type="storm_confirmed", reached_at="2026-06-01")
+    village.supervisor.write(confirmed)
+    voiding = amendment(confirmed, {"void": True}, type="work_started")
+    assert village.inspector.verdicts(voiding) == ["not_permitted"]
+
+
+def test_a_finding_that_was_held_starts_its_clock_when_the_permittee_can_see_it(village):
+    site, checks = village.site(), [{"item": "silt_fence", "condition": "failed"}] * 2
+    (held,) = village.inspector.push(inspection(site, "06-01 14:00", checks=checks))
+    village.at("06-04 09:00")
+    village.supervisor.decide(held, "release")
+    assert village.foreman.statuses(site) == [("06-05 09:00", "open")]

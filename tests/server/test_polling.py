@@ -108,7 +108,7 @@ def test_a_corrected_report_supersedes_the_figure_and_the_old_one_is_kept(villag
         (200, "station,valid,p01i\nAUW,2026-06-01 14:54,0.00\n", {}),
         (200, HEADER + "AUW,2026-06-01 14:54,0.00,M,KAUW 011454Z RMK AO2 P", {}),
         (200, HEADER + "AUW,2026-06-01 14:54,0.00,M,KAUW\n", {"Content-Length": "9000"}),
-        (200, HEADER + "AUW,2026-06-01 14:54,lots,M,KAUW\n", {}),
+        (200, HEADER + "AUW,yesterday,0.00,M,KAUW\n", {}),
     ],
 )
 def test_a_bad_answer_stores_nothing_and_is_tried_again_after_a_wait(village, iem, mishap):
@@ -126,3 +126,19 @@ def test_retry_after_is_honoured(village, iem):
     iem.mishaps.append((429, "", {"Retry-After": "300"}))
     poll(village, "06-01 12:00")
     assert village.poller.not_before == village.now + timedelta(seconds=300)
+
+
+def test_a_backlog_whose_first_answer_is_only_a_header_is_asked_for_again(village, iem):
+    site = village.working_site()
+    iem.report("AUW", local("06-03 09:54"), "0.62")
+    iem.mishaps.append((200, HEADER, {}))
+    poll(village, "07-01 12:00")
+    assert village.foreman.statuses(site, "post_storm") == [("06-04 09:54", "missed")]
+
+
+def test_one_impossible_figure_does_not_stop_the_feed(village, iem):
+    village.site()
+    iem.rows.append(("AUW", local("06-01 08:54"), "-0.01", "M", "KAUW RMK AO2"))
+    iem.report("AUW", local("06-01 09:54"), "0.62")
+    poll(village, "06-01 12:00")
+    assert [each.depth is None for each in stored(village)] == [True, False]

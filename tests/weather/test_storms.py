@@ -1,7 +1,7 @@
 from datetime import timedelta
 
 from tests.support.times import local, reading, short
-from weather.readings import Reading, add_up, to_depth, without_overlap
+from weather.readings import add_up, to_depth, without_overlap
 from weather.storms import StormRule, find_storms
 
 RULE = StormRule(to_depth("0.50"), True, timedelta(hours=24), timedelta(hours=6))
@@ -45,7 +45,5 @@ def test_totals_keep_frozen_and_unknown_apart():
 
 def test_a_gauge_read_twice_without_being_emptied_counts_once():
     noon, evening = reading("06-02 12:00", "0.3", hours=5), reading("06-02 18:00", "0.4", hours=11)
-    assert without_overlap([evening, noon, noon]) == [
-        noon,
-        Reading(noon.end, evening.end, to_depth("0.1")),
-    ]
+    later = reading("06-02 20:00", "0", hours=2)
+    assert without_overlap([later, evening, noon, noon]) == [evening, later]

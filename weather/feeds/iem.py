@@ -6,8 +6,9 @@ from datetime import UTC, datetime
 
 from weather.feeds.http import FeedError, Service
 from weather.formats import iem
+from weather.formats.depths import read_depth
 from weather.formats.options import FileOptions
-from weather.formats.table import FileError, Row, find_table
+from weather.formats.table import Column, FileError, Row, find_table
 from weather.metar import Report
 
 # A dead gauge reads 0.00, and only the report's own text (metar) says that it is dead.
@@ -47,4 +48,14 @@ def _parse(text: str) -> list[Report]:
     # The body streams after the 200. A line cut short could have lost its PNO.
     if not text.endswith("\n") or any(len(row.cells) < len(table.names) for row in table.rows):
         raise FileError("it stops short")
-    return iem.read_reports(table, table.rows, FileOptions(UTC))
+    depths = table.require("p01i")
+    return iem.read_reports(table, [_legible(row, depths) for row in table.rows], FileOptions(UTC))
+
+
+def _legible(row: Row, depths: Column) -> Row:
+    """One impossible figure is an unknown one. Refusing it would stop the feed for good."""
+    try:
+        read_depth(row, depths, "in")
+    except FileError:
+        return Row(row.number, [*row.cells[: depths.index], "M", *row.cells[depths.index + 1 :]])
+    return row

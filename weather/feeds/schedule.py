@@ -58,6 +58,10 @@ def after_call(call: Call, station: str, last_report: datetime | None, now: date
         end = last_report
     else:
         end = max(before.end, call.end - LONGEST_SILENCE)
+        # An answer with no reports may itself be cut short, so a span is given up only when a
+        # second call agrees. Marking it as polled at its own end makes that call due at once.
+        if end - before.end > OVERLAP and before.polled_at != before.end:
+            return Coverage(before.start, before.end, before.end)
     caught_up = call.end >= now and end >= now - LONGEST_SILENCE
     return Coverage(before.start, end, now if caught_up else None)
 

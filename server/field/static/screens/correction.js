@@ -7,7 +7,7 @@ import { photoPicker } from "../parts/photos.js";
 import { CONDITIONS, METHODS, titleOf } from "../parts/words.js";
 
 const SERVER_FIELDS =
-  "author author_name side device received_at entry root recovered entered_by after_the_fact clock_error_seconds";
+  "author author_name side device received_at entry root recovered entered_by accepted_at after_the_fact clock_error_seconds";
 
 const words = (key, label) => (form, body) =>
   field(form, body, key, label, { lines: 2, required: key !== "note" });
