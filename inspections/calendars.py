@@ -45,6 +45,9 @@ class Calendar:
     holidays: tuple[str, ...]
     closed_dates: frozenset[date]
     hours_skip_sundays_and_holidays: bool
+    later_holidays: tuple[tuple[date, tuple[str, ...]], ...] = ()
+    """Lists that the office has set, each from its first day, in order."""
+    added_dates: frozenset[date] = frozenset()
 
     def day_of(self, moment: datetime) -> date:
         return moment.astimezone(self.zone).date()
@@ -55,12 +58,18 @@ class Calendar:
     def end_of(self, day: date) -> datetime:
         return self.start_of(day + DAY) - SECOND
 
+    def holidays_on(self, day: date) -> tuple[str, ...]:
+        lists = (names for first_day, names in reversed(self.later_holidays) if first_day <= day)
+        return next(lists, self.holidays)
+
     def is_holiday(self, day: date) -> bool:
+        if day in self.closed_dates or day in self.added_dates:
+            return True
         # Next year's New Year's Day can be observed on 31 December.
-        return day in self.closed_dates or any(
+        return any(
             holidays_of(year).get(name) == day
             for year in (day.year, day.year + 1)
-            for name in self.holidays
+            for name in self.holidays_on(day)
         )
 
     def is_working_day(self, day: date) -> bool:

@@ -9,6 +9,7 @@ from inspections.calendars import DAY, SECOND
 from inspections.case import Case
 from inspections.duties import Duty
 from inspections.facts import Fact, GaugeReading, Site, in_order
+from inspections.periods import owing_periods
 from inspections.permit_summary import summaries
 from inspections.reconciliation import Discrepancy, discrepancies
 from inspections.rulebook import Rulebook
@@ -20,6 +21,7 @@ from inspections.rules.repairs import repair_duties
 from inspections.rules.storm_sources import KnownStorm, SiteStorm
 from inspections.rules.trackout import trackout_duties
 from inspections.steps import without_barred_steps
+from inspections.waiver_requests import pending_requests
 from weather.storms import Source, StormRule
 
 
@@ -33,6 +35,8 @@ class Evaluation:
     """The next moment at which the passing of time alone could change any of this."""
     accepted: list[Discrepancy] = field(default_factory=list)
     permits: list[dict[str, Any]] = field(default_factory=list)
+    waiver_requests: list[dict[str, Any]] = field(default_factory=list)
+    owes_inspections: bool = False
 
 
 def case_of(site: Site, facts: Sequence[Fact], rulebook: Rulebook, now: datetime) -> Case:
@@ -85,6 +89,8 @@ def evaluate(
         holds_until=min(moment for moment in turning_points if moment > now),
         accepted=[each for each in found if each.accepted],
         permits=permits,
+        waiver_requests=pending_requests(case, duties),
+        owes_inspections=any(period.end is None for period in owing_periods(case)),
     )
 
 

@@ -26,6 +26,7 @@ ENGINE_EVENTS = {
     ),
     "log_reviewed": EventType("Paper log reviewed", VILLAGE, ("through",)),
     "storm_confirmed": EventType("Storm confirmed", SUPERVISOR, ("reached_at",)),
+    "waiver_declined": EventType("Waiver declined", SUPERVISOR, ("request", "reason")),
     "application_received": EventType("Application and fees received", VILLAGE),
     "permit_issued": EventType("Permit issued", SUPERVISOR),
     "permit_denied": EventType("Permit denied", SUPERVISOR),

@@ -126,6 +126,7 @@ class Event(Fact):
     cover_percent: float | None = None
     equivalent_measures: bool = False
     discrepancy: str | None = None
+    request: str | None = None
     covers: tuple[str, ...] = ()
     reason: str = ""
 

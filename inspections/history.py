@@ -17,6 +17,7 @@ GAUGE_READ_AT = time(7)
 EVENT_FIELDS = (
     *("type", "permit", "under_way", "amount", "remaining_cost", "holder", "acres", "grounds"),
     *("every_months", "practice", "cover_percent", "equivalent_measures", "discrepancy", "reason"),
+    "request",
 )
 PERMIT_FIELDS = (
     *("number", "type", "status", "holder", "permitted_acres", "estimated_cost"),

@@ -245,6 +245,7 @@ class Event(Entry):
     cover_percent = Amount(validate=Range(0, 100))
     equivalent_measures = Flag()
     discrepancy = Id()
+    request = Id(metadata={"description": "For waiver_declined: the request's id."})
     covers = fields.List(_text(), metadata={"description": "The discrepancy's `facts`."})
     reason = _text()
 

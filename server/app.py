@@ -6,11 +6,13 @@ from flask import Flask, Response
 
 from server.accounts import tables as account_tables
 from server.accounts.passes import server_key
+from server.alerts import outbox
 from server.alerts import store as alert_store
 from server.api.setup import add_api, answer_error
+from server.base import closures
 from server.base.agency import Agency, Clock, system_clock
 from server.base.web import attach_agency, handle_errors
-from server.compliance import rain_tables
+from server.compliance import office_tables, rain_tables
 from server.compliance import tables as compliance_tables
 from server.field.setup import add_field
 from server.office.setup import add_office, show_error
@@ -25,7 +27,10 @@ MIGRATIONS = (
     account_tables.migrations,
     compliance_tables.migrations,
     rain_tables.migrations,
+    office_tables.migrations,
+    closures.migrations,
     alert_store.migrations,
+    outbox.migrations,
 )
 SECURITY_HEADERS = {
     "Content-Security-Policy": (

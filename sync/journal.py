@@ -160,9 +160,18 @@ def count_held(db: Database, device: str) -> int:
     return int(db.execute(query, [device]).fetchone()[0])
 
 
-def accepted_on(db: Database, site: str) -> list[AcceptedRecord]:
+def accepted_on(db: Database, site: str, kind: str | None = None) -> list[AcceptedRecord]:
     """In the order accepted, so the last of each root is the one in force."""
-    return _accepted(db, "site = ?", [site])
+    return _accepted(db, "site = ? AND kind = coalesce(?, kind)", [site, kind])
+
+
+def contents_on(db: Database, site: str) -> list[tuple[str, str]]:
+    """The id and the text as sent of each accepted record."""
+    return db.execute(
+        "SELECT key, content FROM records JOIN journal ON journal.position = arrival "
+        "WHERE site = ? AND status = 'accepted'",
+        [site],
+    ).fetchall()
 
 
 def accepted_record(db: Database, site: str, record_id: str) -> AcceptedRecord | None:
@@ -214,7 +223,7 @@ def _stored(db: Database, where: str, values: Sequence[Any], index: str = "") ->
         yield Stored(arrival, key, site, content, origin, receipt, waits_for)
 
 
-def _accepted(db: Database, where: str, values: Sequence[str]) -> list[AcceptedRecord]:
+def _accepted(db: Database, where: str, values: Sequence[Any]) -> list[AcceptedRecord]:
     rows = db.execute(
         "SELECT key, root, kind, stamp, facts FROM records "
         f"WHERE status = 'accepted' AND {where} ORDER BY position",

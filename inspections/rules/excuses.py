@@ -32,6 +32,12 @@ def _waived(case: Case, duty: Duty, waivers: list[Waiver]) -> Duty:
         if duty.owed_by is Side.PERMITTEE:
             note += " The village's waiver does not excuse any duty to the state."
         return replace(duty, status=Status.WAIVED, explanation=f"{duty.explanation} {note}")
+    declined = (
+        {event.request: event for event in case.events("waiver_declined")} if covering else {}
+    )
+    if covering and (refusal := declined.get(covering[-1].id)):
+        note = f"{refusal.say_who()} declined a request to waive it: {as_sentence(refusal.reason)}"
+        return replace(duty, explanation=f"{duty.explanation} {note}")
     if covering:
         note = f"{covering[-1].say_who()} asked for a waiver: {as_sentence(covering[-1].reason)}"
         return replace(duty, waiver_requested=True, explanation=f"{duty.explanation} {note}")

@@ -1,6 +1,8 @@
 """A token belongs to one person on one device, and lasts until it is revoked."""
 
+import json
 import uuid
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -48,6 +50,13 @@ def find_device(agency: Agency, token: str) -> Device | None:
 def list_devices(agency: Agency, person: Person | None) -> list[Device]:
     """The devices that can sync: one person's, or everyone's."""
     return _devices(agency, "email = coalesce(?, email)", person.email if person else None)
+
+
+def last_sync_of(agency: Agency, emails: Collection[str]) -> datetime | None:
+    query = (
+        "SELECT max(last_synced_at) FROM devices WHERE email IN (SELECT value FROM json_each(?))"
+    )
+    return from_stored(agency.db.execute(query, [json.dumps(list(emails))]).fetchone()[0])
 
 
 def revoke_tokens(agency: Agency, person: Person, device_id: str | None = None) -> int:

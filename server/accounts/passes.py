@@ -20,6 +20,7 @@ class Purpose(Enum):
 
     SET_PASSWORD = timedelta(days=7)
     SIGN_IN = timedelta(days=14)
+    CALENDAR = timedelta(days=3650)
     SET_UP_DEVICE = timedelta(minutes=30)
 
 
@@ -72,9 +73,12 @@ def end_pass(agency: Agency, secret: str) -> None:
         agency.db.execute("DELETE FROM passes WHERE secret_hash = ?", [hash_secret(secret)])
 
 
-def end_all_passes(agency: Agency, person: Person) -> None:
+def end_passes(agency: Agency, person: Person, *purposes: Purpose) -> None:
     with writing(agency.db):
-        agency.db.execute("DELETE FROM passes WHERE email = ?", [person.email])
+        agency.db.conn.executemany(
+            "DELETE FROM passes WHERE email = ? AND purpose = ?",
+            [(person.email, purpose.name) for purpose in purposes],
+        )
 
 
 def server_key(agency: Agency, name: str) -> str:

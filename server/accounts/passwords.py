@@ -6,7 +6,7 @@ from functools import cache
 from werkzeug.security import check_password_hash, generate_password_hash
 
 from inspections.people import Person
-from server.accounts.passes import end_all_passes, hash_secret, new_secret
+from server.accounts.passes import Purpose, end_passes, hash_secret, new_secret
 from server.accounts.people import find_person
 from server.base.agency import Agency
 from server.base.database import to_stored, writing
@@ -26,7 +26,7 @@ def set_password(agency: Agency, person: Person, password: str) -> None:
         agency.db.execute(
             "UPDATE accounts SET password_hash = ? WHERE email = ?", [hashed, person.email]
         )
-        end_all_passes(agency, person)
+        end_passes(agency, person, Purpose.SIGN_IN, Purpose.SET_PASSWORD, Purpose.SET_UP_DEVICE)
 
 
 def check_password(agency: Agency, email: str, password: str, address: str) -> Person:

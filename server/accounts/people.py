@@ -35,11 +35,20 @@ def find_person(agency: Agency, email: str) -> Person | None:
 
 
 def list_people(agency: Agency) -> list[Person]:
-    rows = agency.db.execute(
-        "SELECT email, name, role FROM accounts WHERE deactivated_at IS NULL "
-        "ORDER BY name COLLATE NOCASE"
-    )
-    return [Person(email, name, Role(role)) for email, name, role in rows]
+    return _active(agency, "true")
+
+
+def list_staff(agency: Agency) -> list[Person]:
+    return _active(agency, "role != 'permittee'")
+
+
+def list_supervisors(agency: Agency) -> list[Person]:
+    return _active(agency, "role = 'supervisor'")
+
+
+def is_deactivated(agency: Agency, email: str) -> bool:
+    query = "SELECT 1 FROM accounts WHERE email = ? AND deactivated_at IS NOT NULL"
+    return agency.db.execute(query, [email]).fetchone() is not None
 
 
 def require_person(agency: Agency, email: str) -> Person:
@@ -47,3 +56,11 @@ def require_person(agency: Agency, email: str) -> Person:
     if person is None:
         raise UserError(f"There is no account for {email!r}.", "not_found")
     return person
+
+
+def _active(agency: Agency, where: str) -> list[Person]:
+    rows = agency.db.execute(
+        f"SELECT email, name, role FROM accounts WHERE deactivated_at IS NULL AND {where} "
+        "ORDER BY name COLLATE NOCASE"
+    )
+    return [Person(email, name, Role(role)) for email, name, role in rows]

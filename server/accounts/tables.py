@@ -30,3 +30,10 @@ def create_accounts(db: Database) -> None:
         ) STRICT""")
     db.execute("CREATE INDEX failed_sign_ins_by_email ON failed_sign_ins (email, address)")
     db.execute("CREATE TABLE server_keys (name TEXT PRIMARY KEY, secret TEXT NOT NULL) STRICT")
+
+
+@migrations()
+def index_accounts(db: Database) -> None:
+    db.execute("CREATE INDEX staff ON accounts (name) WHERE role != 'permittee'")
+    db.execute("CREATE INDEX supervisors ON accounts (name) WHERE role = 'supervisor'")
+    db.execute("CREATE INDEX devices_by_person ON devices (email)")

@@ -1,9 +1,11 @@
 """Evaluate a stale site, and store its results and its alerts together."""
 
 import logging
+from collections.abc import Callable
 from datetime import timedelta
 from sqlite3 import OperationalError
 
+from server.alerts import news
 from server.alerts.store import follow_duties
 from server.base.agency import Agency
 from server.base.errors import UserError
@@ -35,8 +37,11 @@ def refresh_site(agency: Agency, site_id: str) -> None:
             sites.mark_evaluated(agency, site, agency.now() + RETRY_AFTER_FAILURE, cause)
 
 
-def refresh_stale_sites(agency: Agency) -> None:
+def refresh_stale_sites(agency: Agency, go_on: Callable[[], bool] = lambda: True) -> None:
+    """`go_on` is asked between sites, outside any transaction."""
     for site in sites.stale_sites(agency.db, agency.now()):
+        if not go_on():
+            return
         refresh_site(agency, site)
 
 
@@ -47,8 +52,11 @@ def _store(agency: Agency, outcome: Outcome) -> None:
         # Results from before the latest record could raise an alert that it disproves.
         if not sites.mark_evaluated(agency, site, found.holds_until, None):
             return
+        met_before = results.met_storm_duties(db, site.id) if news.is_set_up(agency) else {}
         new_duties = results.save_duties(db, site.id, found.duties, calendar)
         results.save_discrepancies(db, site.id, [*found.discrepancies, *found.accepted], calendar)
         results.save_permits(db, site.id, found.permits)
+        results.save_waiver_requests(db, site.id, found.waiver_requests)
         follow_duties(db, site.id, found.duties, agency.now())
+        news.follow_site(agency, outcome, met_before)
         entering.wake(new_duties)

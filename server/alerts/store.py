@@ -2,7 +2,8 @@
 
 import json
 import uuid
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
@@ -16,6 +17,11 @@ from server.base.database import to_stored, writing
 from server.base.errors import UserError
 from server.compliance import sites
 from server.compliance.listings import Listing, Query, Scope, select_page
+
+STANDING = (AlertState.ACTIVE, AlertState.ACKNOWLEDGED)
+NEVER_AROSE = "Records that arrived later show that this duty never arose."
+# The date at the start of a stored deadline is the village's own.
+_FILTERS = {"due_day": "substr(json_extract(shown, '$.due_at'), 1, 10)"}
 
 migrations = Migrations("alerts")
 
@@ -56,6 +62,40 @@ def create_rain_notices(db: Database) -> None:
     db.execute("CREATE INDEX rain_notices_by_site ON rain_notices (site, kind, raised_at)")
 
 
+@migrations()
+def add_assignees(db: Database) -> None:
+    db.execute("ALTER TABLE alerts ADD COLUMN assigned_to TEXT REFERENCES accounts")
+
+
+@dataclass(frozen=True, slots=True)
+class AlertRow:
+    id: str
+    state: AlertState
+    changed_at: datetime
+    withdrawals: int
+
+
+def alerts_on(db: Database, site: str) -> dict[str, AlertRow]:
+    """By the id of their duty."""
+    rows = db.execute(
+        "SELECT duty, id, state, changed_at, (SELECT count(*) FROM alert_changes "
+        "WHERE alert = alerts.id AND alert_changes.state = 'withdrawn') FROM alerts WHERE site = ?",
+        [site],
+    )
+    return {
+        duty: AlertRow(alert, AlertState(state), datetime.fromisoformat(changed_at), withdrawals)
+        for duty, alert, state, changed_at, withdrawals in rows
+    }
+
+
+def state_of(db: Database, alert: str) -> AlertState:
+    return AlertState(db.execute("SELECT state FROM alerts WHERE id = ?", [alert]).fetchone()[0])
+
+
+def assign(db: Database, alert: str, email: str | None) -> None:
+    db.execute("UPDATE alerts SET assigned_to = ? WHERE id = ?", [email, alert])
+
+
 def follow_duties(db: Database, site: str, duties: Sequence[Duty], now: datetime) -> None:
     """Bring a site's alerts in line with its duties, in the transaction that stores those."""
     rows = db.execute("SELECT duty, id, state FROM alerts WHERE site = ?", [site])
@@ -71,7 +111,7 @@ def follow_duties(db: Database, site: str, duties: Sequence[Duty], now: datetime
         if alert is None:
             alert = str(uuid.uuid4())
             db.execute(
-                "INSERT INTO alerts VALUES (?, ?, ?, ?, ?, '', NULL)",
+                "INSERT INTO alerts VALUES (?, ?, ?, ?, ?, '', NULL, NULL)",
                 [alert, site, duty.id, wanted.value, to_stored(now)],
             )
         _change(db, alert, wanted, now, explanation=duty.explanation)
@@ -96,16 +136,24 @@ def acknowledge(agency: Agency, person: Person, alert: str) -> None:
             raise UserError(f"That alert is already {row[1]}.", "not_active")
 
 
-def list_alerts(db: Database, scope: Scope, states: Sequence[str] = ()) -> Listing:
+def list_alerts(
+    db: Database,
+    scope: Scope,
+    states: Sequence[str] = (),
+    filters: Mapping[str, Sequence[str]] | None = None,
+) -> Listing:
+    """`filters` can narrow by `rule`, `assigned_to` and `due_day`."""
     query = Query(
         "alerts",
-        "alerts.id, duty, state, raised_at, changed_at, changed_by, listed, shown, sites.name",
+        "alerts.id, duty, state, raised_at, changed_at, changed_by, assigned_to, "
+        "listed, shown, sites.name",
         "raised_at",
         _as_json,
         "JOIN duties ON (duties.site, duties.id) = (alerts.site, duty) "
         "JOIN sites ON sites.id = alerts.site WHERE true",
     )
-    return select_page(db, query, scope, {"state": states})
+    columns = {_FILTERS.get(name, name): values for name, values in (filters or {}).items()}
+    return select_page(db, query, scope, {"state": states} | columns)
 
 
 def _as_json(
@@ -115,6 +163,7 @@ def _as_json(
     raised_at: str,
     changed_at: str,
     changed_by: str | None,
+    assigned_to: str | None,
     listed: int,
     shown: str,
     site_name: str,
@@ -123,7 +172,7 @@ def _as_json(
     copied = ("site", "rule", "title", "owed_by", "due_at", "citation", "basis", "explanation")
     found = {name: duty[name] for name in copied}
     if not listed:
-        found["explanation"] = "Records that arrived later show that this duty never arose."
+        found["explanation"] = NEVER_AROSE
     return found | {
         "id": alert,
         "site_name": site_name,
@@ -134,6 +183,7 @@ def _as_json(
         "raised_at": raised_at,
         "changed_at": changed_at,
         "changed_by": changed_by,
+        "assigned_to": assigned_to,
     }
 
 

@@ -9,8 +9,10 @@ from sqlite3 import DatabaseError
 
 from sqlite_utils import Database, Migrations
 
+from inspections.calendars import Calendar
 from inspections.rulebook import Rulebook
 from inspections.rulebook_file import RulebookError, bundled_rulebooks, parse_rulebook
+from server.base import closures
 from server.base.database import connect, writing
 from server.base.errors import UserError
 from server.base.settings import FIRST_FILE, load_settings, read_text
@@ -41,7 +43,8 @@ class Agency:
         self._lay_out()
         self.settings = load_settings(folder / SETTINGS_FILE)
         local = sorted((folder / RULEBOOKS_FOLDER).glob("*.toml"))
-        self.rulebooks = bundled_rulebooks() | {path.stem: read_rulebook(path) for path in local}
+        self._from_files = bundled_rulebooks() | {path.stem: read_rulebook(path) for path in local}
+        self._edited = 0, self._from_files
         try:
             self._migrate(list(migrations))
         except DatabaseError as error:
@@ -54,6 +57,19 @@ class Agency:
             self._threads.db = connect(self.folder / DATABASE_FILE)
         db: Database = self._threads.db
         return db
+
+    @property
+    def rulebooks(self) -> dict[str, Rulebook]:
+        """With the office's holidays, which the other process may have just changed."""
+        change = closures.latest_change(self.db)
+        if change != self._edited[0]:
+            self._edited = change, closures.applied_to(self.db, self._from_files)
+        return self._edited[1]
+
+    @property
+    def calendar(self) -> Calendar:
+        """For times that belong to no one site: the zone of a local rulebook, if there is one."""
+        return list(self._from_files.values())[-1].calendar
 
     def now(self) -> datetime:
         return self._clock().replace(microsecond=0)

@@ -6,15 +6,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import time
 from pathlib import Path
+from typing import Any
 
-from marshmallow import Schema, ValidationError, fields
-from marshmallow.validate import OneOf, Range
+from marshmallow import Schema, ValidationError, fields, validates_schema
+from marshmallow.validate import Length, OneOf, Range
 
 from inspections.fields import STATION, Amount, Pattern, describe
 from inspections.rulebook_fields import Building
 from server.base.errors import UserError
 
 CONTACT = re.compile(r"[!-~][ -~]{2,200}")
+SENDER = re.compile(r"[^\r\n@]+@[^\r\n@]+")
 FEEDS = ("iem", "radar", "nws")
 FIRST_FILE = """\
 # Siltwatch's settings. Restart the server after a change. docs/operations.md lists them all.
@@ -25,6 +27,12 @@ FIRST_FILE = """\
 # [weather]
 # feeds = []   # calls nothing outside
 # contact = "clerk@example.org"   # the National Weather Service asks callers for one
+
+# [mail]
+# host = "smtp.example.org"
+# sender = "siltwatch@example.org"
+# username = "siltwatch"
+# password = ""
 """
 
 
@@ -49,12 +57,22 @@ class MailSettings:
     port: int = 587
     security: str = "starttls"
     sender: str | None = None
+    username: str | None = None
+    password: str | None = field(default=None, repr=False)
+    ca_file: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class WebhookSettings:
+    url: str | None = None
+    secret: str = field(default="", repr=False)
 
 
 @dataclass(frozen=True, slots=True)
 class AlertSettings:
     quiet_hours: tuple[time, ...] = (time(21), time(6))
     sync_grace_hours: float = 12
+    digest_at: time | None = time(7)
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +80,7 @@ class Settings:
     server: ServerSettings = ServerSettings()
     weather: WeatherSettings = field(default_factory=WeatherSettings)
     mail: MailSettings = MailSettings()
+    webhook: WebhookSettings = WebhookSettings()
     alerts: AlertSettings = AlertSettings()
 
 
@@ -97,19 +116,40 @@ class _Mail(Building):
     host = fields.String()
     port = fields.Integer(strict=True, validate=Range(1, 65_535))
     security = fields.String(validate=OneOf(["starttls", "tls", "none"]))
-    sender = fields.String()
+    sender = Pattern(SENDER, "an e-mail address")
+    username = fields.String()
+    password = fields.String()
+    ca_file = fields.String()
+
+    @validates_schema
+    def has_a_sender(self, data: dict[str, Any], **kwargs: Any) -> None:
+        if data.get("host") and "sender" not in data:
+            raise ValidationError("Mail needs the address that it comes from.", "sender")
+
+
+class _Webhook(Building):
+    builds = WebhookSettings
+    url = fields.Url(schemes={"http", "https"}, require_tld=False, required=True)
+    secret = fields.String(required=True, validate=Length(min=16))
+
+
+class _TimeOrNever(fields.Time):
+    def _deserialize(self, value: Any, attr: str | None, data: Any, **kwargs: Any) -> Any:
+        return None if value in ("", False) else super()._deserialize(value, attr, data)
 
 
 class _Alerts(Building):
     builds = AlertSettings
     quiet_hours = fields.List(fields.Time(), validate=_from_and_until, post_load=tuple)
     sync_grace_hours = Amount(validate=Range(0, 720))
+    digest_at = _TimeOrNever()
 
 
 class _Settings(Schema):
     server = fields.Nested(_Server)
     weather = fields.Nested(_Weather)
     mail = fields.Nested(_Mail)
+    webhook = fields.Nested(_Webhook)
     alerts = fields.Nested(_Alerts)
 
 

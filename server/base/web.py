@@ -26,10 +26,6 @@ def current_agency() -> Agency:
     return agency
 
 
-def public_url() -> str:
-    return (current_agency().settings.server.public_url or request.host_url).rstrip("/")
-
-
 def handle_errors(
     app: Flask, as_json: Callable[[UserError], Response], as_page: Callable[[UserError], Response]
 ) -> None:

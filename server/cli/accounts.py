@@ -4,9 +4,10 @@ import click
 
 from inspections.people import Person, Role
 from server.accounts import devices, people
+from server.accounts.address import address_of
 from server.accounts.passes import Purpose, issue_pass
 from server.base.agency import Agency
-from server.cli.options import DEFAULT_PORT, with_agency
+from server.cli.options import with_agency
 
 
 @click.group()
@@ -50,8 +51,7 @@ def token(agency: Agency, email: str) -> None:
 
 
 def _print_link(agency: Agency, person: Person) -> None:
-    address = agency.settings.server.public_url or f"http://127.0.0.1:{DEFAULT_PORT}"
     secret = issue_pass(agency, person, Purpose.SET_PASSWORD)
     days = Purpose.SET_PASSWORD.value.days
     click.echo(f"{person.email} ({person.role}) can set a password here within {days} days:")
-    click.echo(f"{address.rstrip('/')}/set-password/{secret}")
+    click.echo(f"{address_of(agency)}/set-password/{secret}")

@@ -7,9 +7,8 @@ from typing import Any
 
 import click
 
+from server.accounts.address import DEFAULT_PORT
 from server.app import open_agency
-
-DEFAULT_PORT = 8000
 
 port_option = click.option(
     "--port",

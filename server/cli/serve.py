@@ -10,6 +10,8 @@ from contextlib import suppress
 import click
 from waitress.server import create_server
 
+from server.accounts.address import address_of, note_address
+from server.accounts.first_run import new_set_up_secret
 from server.app import create_app
 from server.base.agency import Agency
 from server.base.errors import UserError
@@ -32,6 +34,10 @@ def serve(agency: Agency, host: str, port: int) -> None:
 
     def announce(address: str) -> None:
         click.echo(f"Siltwatch is serving {agency.folder} at {address}")
+        if secret := new_set_up_secret(agency):
+            click.echo(
+                f"Make the first supervisor's account here: {address_of(agency)}/set-up/{secret}"
+            )
 
     run_server(agency, listen(host, port), announce)
 
@@ -67,9 +73,11 @@ def run_server(
         ident="siltwatch",
     )
     host, port = listener.getsockname()[:2]
+    address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    note_address(agency, address)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with worker_running(agency.folder), suppress(KeyboardInterrupt):
-        announce(f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}")
+        announce(address)
         server.run()
 
 

@@ -4,6 +4,7 @@ import base64
 import json
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Any
 
 from sqlite_utils import Database
@@ -51,9 +52,34 @@ def scope_of(db: Database, person: Person, site: str | None = None) -> Scope:
     return Scope([sites.require_site(db, person, site).id])
 
 
+def search_scope(db: Database, person: Person, words: str) -> Scope:
+    """The person's sites whose name, permit number or permittee holds these words."""
+    visible, wanted = sites.visible_sites(db, person), words.strip().casefold()
+    if not wanted:
+        return Scope(visible)
+    rows = db.execute(
+        "SELECT id, name FROM sites UNION ALL SELECT site, email FROM site_permittees "
+        "UNION ALL SELECT site, json_extract(shown, '$.number') FROM permits"
+    )
+    found = {site for site, text in rows if wanted in text.casefold()}
+    return Scope(found if visible is None else found & visible)
+
+
 def list_duties(db: Database, scope: Scope, statuses: Sequence[str] = ()) -> Listing:
     query = Query("duties", "shown", "due_at", json.loads, "WHERE listed")
     return select_page(db, query, scope, {"status": statuses})
+
+
+def list_due(db: Database, scope: Scope, by: datetime, rules: Sequence[str] = ()) -> Listing:
+    """The open duties that fall due by a moment."""
+    which = f"WHERE listed AND status = 'open' AND due_at <= '{to_stored(by)}'"
+    return select_page(
+        db, Query("duties", "shown", "due_at", json.loads, which), scope, {"rule": rules}
+    )
+
+
+def list_waiver_requests(db: Database, scope: Scope) -> Listing:
+    return select_page(db, Query("waiver_requests", "shown", "at", json.loads), scope, {})
 
 
 def list_discrepancies(db: Database, scope: Scope, accepted: bool = False) -> Listing:

@@ -26,7 +26,7 @@ from server.compliance.sites import SiteRow
 from sync import journal
 
 # Each of these has a function of its own, which gathers what it must carry.
-NOT_BY_HAND = ("notice_of_violation", "discrepancy_accepted", "storm_confirmed")
+NOT_BY_HAND = ("notice_of_violation", "discrepancy_accepted", "storm_confirmed", "waiver_declined")
 
 
 def side_of(agency: Agency, person: Person, site: SiteRow) -> Side | None:

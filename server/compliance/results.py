@@ -24,6 +24,22 @@ def has_duty(db: Database, site: str, duty: str) -> bool:
     return db.execute(query, [site, duty]).fetchone() is not None
 
 
+def find_duty(db: Database, site: str, duty: str) -> dict[str, Any] | None:
+    query = "SELECT shown FROM duties WHERE site = ? AND id = ? AND listed"
+    row = db.execute(query, [site, duty]).fetchone()
+    return dict(json.loads(row[0])) if row else None
+
+
+def met_storm_duties(db: Database, site: str) -> dict[str, str]:
+    """Each with the record that answers it."""
+    rows = db.execute(
+        "SELECT id, json_extract(shown, '$.answer.record') FROM duties "
+        "WHERE site = ? AND storm IS NOT NULL AND +status = 'met'",
+        [site],
+    )
+    return dict(rows.fetchall())
+
+
 def known_storms(db: Database, site: str) -> list[KnownStorm]:
     rows = db.execute(
         "SELECT id, storm, due_at, listed FROM duties WHERE site = ? AND storm IS NOT NULL", [site]
@@ -82,6 +98,14 @@ def save_permits(db: Database, site: str, permits: Sequence[dict[str, Any]]) -> 
             (site, each["id"], number_key(each["number"]), json.dumps({"site": site} | each))
             for each in permits
         ],
+    )
+
+
+def save_waiver_requests(db: Database, site: str, requests: Sequence[dict[str, Any]]) -> None:
+    db.execute("DELETE FROM waiver_requests WHERE site = ?", [site])
+    db.conn.executemany(
+        "INSERT INTO waiver_requests VALUES (?, ?, ?, ?)",
+        [(site, each["id"], each["at"], json.dumps(each)) for each in requests],
     )
 
 

@@ -3,7 +3,8 @@
 A change bumps a site's counter and sets `stale_at` to the empty text, which sorts before any time.
 """
 
-from collections.abc import Mapping
+import json
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -93,6 +94,26 @@ def list_sites(db: Database, person: Person) -> list[SiteRow]:
     visible = visible_sites(db, person)
     rows = db.execute(f"SELECT {_COLUMNS} FROM sites ORDER BY name COLLATE NOCASE")
     return [SiteRow(*row) for row in rows if visible is None or row[0] in visible]
+
+
+def page_of_sites(
+    db: Database, among: Collection[str] | None, skip: int, limit: int
+) -> list[SiteRow]:
+    rows = db.execute(
+        f"SELECT {_COLUMNS} FROM sites WHERE ? OR id IN (SELECT value FROM json_each(?)) "
+        "ORDER BY name COLLATE NOCASE, id LIMIT ? OFFSET ?",
+        [among is None, json.dumps(list(among or ())), limit, skip],
+    )
+    return [SiteRow(*row) for row in rows]
+
+
+def names_of(db: Database, ids: Collection[str]) -> dict[str, str]:
+    query = "SELECT id, name FROM sites WHERE id IN (SELECT value FROM json_each(?))"
+    return dict(db.execute(query, [json.dumps(list(ids))]).fetchall())
+
+
+def any_site(db: Database) -> bool:
+    return db.execute("SELECT 1 FROM sites LIMIT 1").fetchone() is not None
 
 
 def site_called(db: Database, id_or_name: str) -> SiteRow:

@@ -8,7 +8,21 @@ from flask_wtf import CSRFProtect
 
 from server.base.errors import UserError
 from server.base.web import current_agency
-from server.office import alerts, permits, rain, sign_in, sites, tablets, wording
+from server.office import (
+    alerts,
+    entries,
+    gate,
+    people,
+    permits,
+    rain,
+    reports,
+    sign_in,
+    site_forms,
+    sites,
+    tablets,
+    village,
+    wording,
+)
 
 office = Blueprint(
     "office",
@@ -17,7 +31,20 @@ office = Blueprint(
     static_folder="static",
     static_url_path="/static",
 )
-for module in (sign_in, alerts, sites, permits, rain, tablets):
+for module in (
+    sign_in,
+    people,
+    alerts,
+    sites,
+    site_forms,
+    entries,
+    gate,
+    permits,
+    rain,
+    reports,
+    tablets,
+    village,
+):
     office.register_blueprint(module.pages)
 
 
@@ -40,8 +67,7 @@ def guard() -> Response | None:
 
 
 def _in_local_time(moment: datetime | str) -> str:
-    """For times that belong to no one site. One agency's villages share a time zone."""
-    calendar = list(current_agency().rulebooks.values())[-1].calendar
+    calendar = current_agency().calendar
     return wording.when(
         calendar.iso(datetime.fromisoformat(moment) if isinstance(moment, str) else moment)
     )

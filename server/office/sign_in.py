@@ -1,6 +1,8 @@
 """Signing in and out, and setting a password from a link."""
 
 import re
+from collections.abc import Callable
+from typing import TypeVar
 
 from flask import (
     Blueprint,
@@ -22,12 +24,19 @@ from server.accounts.passes import Purpose
 from server.base.errors import UserError
 from server.base.web import current_agency
 
-OPEN_TO_ALL = {"office.static", "office.accounts.sign_in", "office.accounts.set_password"}
+View = TypeVar("View", bound=Callable[..., ResponseReturnValue])
+_open_views: set[object] = set()
 # Room for the largest file that can be imported, and the form around it.
 LARGEST_UPLOAD = 51 * 1024 * 1024
 _OWN_PATH = re.compile(r"/(?:\w[\w/?=&%.+-]*)?", re.ASCII)
 
 pages = Blueprint("accounts", __name__)
+
+
+def open_to_all(view: View) -> View:
+    """Marks a page that needs no sign-in."""
+    _open_views.add(view)
+    return view
 
 
 def signed_in() -> Person | None:
@@ -53,8 +62,9 @@ def supervisor() -> Person:
 
 
 def guard() -> Response | None:
-    """Every page needs a sign-in unless it is listed as open, and every form its CSRF token."""
-    if request.endpoint not in OPEN_TO_ALL and signed_in() is None:
+    """Every page needs a sign-in unless it is marked as open, and every form its CSRF token."""
+    view = current_app.view_functions[request.endpoint or ""]
+    if request.endpoint != "office.static" and view not in _open_views and signed_in() is None:
         back = request.full_path.rstrip("?") if request.method == "GET" else "/"
         target = url_for("office.accounts.sign_in", next=None if back == "/" else back)
         return make_response(redirect(target))
@@ -65,6 +75,7 @@ def guard() -> Response | None:
 
 
 @pages.route("/sign-in", methods=["GET", "POST"])
+@open_to_all
 def sign_in() -> ResponseReturnValue:
     if request.method != "POST":
         return render_template("office/sign_in.html")
@@ -75,7 +86,7 @@ def sign_in() -> ResponseReturnValue:
         )
     except UserError as error:
         return render_template("office/sign_in.html", error=error, email=email), error.status
-    _begin(person)
+    begin_session(person)
     target = request.args.get("next", "")
     return redirect(target if _OWN_PATH.fullmatch(target) else "/", 303)
 
@@ -87,6 +98,7 @@ def sign_out() -> ResponseReturnValue:
 
 
 @pages.route("/set-password/<secret>", methods=["GET", "POST"])
+@open_to_all
 def set_password(secret: str) -> ResponseReturnValue:
     agency = current_agency()
     person = passes.holder_of(agency, secret, Purpose.SET_PASSWORD)
@@ -99,11 +111,11 @@ def set_password(secret: str) -> ResponseReturnValue:
         passwords.set_password(agency, person, request.form.get("password", ""))
     except UserError as error:
         return render_template("office/set_password.html", error=error, **page), error.status
-    _begin(person)
+    begin_session(person)
     flash("Your password is set.")
     return redirect("/", 303)
 
 
-def _begin(person: Person) -> None:
+def begin_session(person: Person) -> None:
     session.clear()
     session["pass"] = passes.issue_pass(current_agency(), person, Purpose.SIGN_IN)

@@ -6,8 +6,9 @@ from flask.typing import ResponseReturnValue
 
 from inspections.people import Person
 from server.accounts import devices, passes, people
+from server.accounts.address import address_of
 from server.base.errors import UserError
-from server.base.web import current_agency, public_url
+from server.base.web import current_agency
 from server.compliance import photos
 from server.compliance.photo_responses import send_photo
 from server.imports.outbox import import_outbox
@@ -32,12 +33,12 @@ def index() -> str:
 def show_code() -> str:
     person = _managed_person()
     code = passes.issue_device_code(current_agency(), person)
-    qr_code = segno.make(f"{public_url()}/field/#/set-up/{code}")
+    qr_code = segno.make(f"{address_of(current_agency())}/field/#/set-up/{code}")
     return render_template(
         "office/tablet_code.html",
         person=person,
         code=code,
-        address=f"{public_url()}/field/",
+        address=f"{address_of(current_agency())}/field/",
         picture=qr_code.svg_data_uri(scale=6, light="#fff"),
         minutes=passes.Purpose.SET_UP_DEVICE.value.seconds // 60,
     )

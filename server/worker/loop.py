@@ -6,14 +6,15 @@ import sys
 import threading
 from collections.abc import Callable
 
-from server.alerts.refresh import refresh_site
+from server.alerts.refresh import refresh_stale_sites
 from server.base.agency import Agency
-from server.compliance import sites
+from server.worker.delivery import Postman, send_webhooks
 from server.worker.polling import pollers
 from server.worker.rain_watch import RainWatch
 
 EVALUATE_EVERY_SECONDS = 1.0
 WATCH_EVERY_SECONDS = 2.0
+POST_EVERY_SECONDS = 2.0
 PAUSE_AFTER_FAULT_SECONDS = 10.0
 
 log = logging.getLogger(__name__)
@@ -28,14 +29,18 @@ def run_worker(agency: Agency) -> None:
         stop.set()
 
     def evaluate() -> None:
-        for site in sites.stale_sites(agency.db, agency.now()):
-            if not stop.is_set():
-                refresh_site(agency, site)
+        refresh_stale_sites(agency, lambda: not stop.is_set())
 
     threading.Thread(target=watch_parent, daemon=True).start()
     # Each service has its own thread, so that a slow one delays neither the other nor an alert.
+    steps: list[tuple[Callable[[], object], float]]
     steps = [(poller.step, poller.pause) for poller in pollers(agency)]
-    for step, seconds in [*steps, (RainWatch(agency).step, WATCH_EVERY_SECONDS)]:
+    steps += [
+        (RainWatch(agency).step, WATCH_EVERY_SECONDS),
+        (Postman(agency).step, POST_EVERY_SECONDS),
+        (lambda: send_webhooks(agency), POST_EVERY_SECONDS),
+    ]
+    for step, seconds in steps:
         threading.Thread(target=_repeat, args=(step, seconds, stop), daemon=True).start()
     _repeat(evaluate, EVALUATE_EVERY_SECONDS, stop)
 

@@ -1,0 +1,82 @@
+"""The daily digest: one message in the morning, to those who have something outstanding."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import Any
+
+from inspections.calendars import DAY, say_day
+from inspections.news import OLDEST_MISS_MAILED
+from inspections.people import Person, Role
+from server.accounts import people
+from server.accounts.address import address_of
+from server.alerts import letters, outbox, store
+from server.base.agency import Agency
+from server.base.database import writing
+from server.compliance import listings, sites
+
+# A digest that is hours late would only repeat the day's other mail.
+LATEST = timedelta(hours=3)
+MOST_LINES = 40
+
+
+def queue_digests(agency: Agency) -> None:
+    db, now, calendar = agency.db, agency.now(), agency.calendar
+    clock, day = agency.settings.alerts.digest_at, calendar.day_of(now)
+    if clock is None or not agency.settings.mail.host:
+        return
+    at = datetime.combine(day, clock, calendar.zone)
+    if not at <= now < at + LATEST or outbox.digest_is_done(db, str(day)):
+        return
+    readers = [each for each in people.list_people(agency) if each.role is not Role.INSPECTOR]
+    bodies = {person: _paragraphs(agency, person, now) for person in readers}
+    with writing(db):
+        if outbox.claim_digest(db, str(day)):
+            for person, paragraphs in bodies.items():
+                if paragraphs:
+                    body = letters.signed(paragraphs, address_of(agency))
+                    outbox.queue_message(
+                        db, person.email, f"Siltwatch digest for {say_day(day)}", body, now
+                    )
+
+
+def _paragraphs(agency: Agency, person: Person, now: datetime) -> list[str]:
+    db, scope = agency.db, listings.scope_of(agency.db, person)
+    grace = timedelta(hours=agency.settings.alerts.sync_grace_hours)
+    missed = [
+        alert
+        for alert in store.list_alerts(db, scope, ["active", "acknowledged"]).items
+        if _time(alert, "due_at") + grace <= now
+        and _time(alert, "raised_at") - _time(alert, "due_at") <= OLDEST_MISS_MAILED
+    ]
+    due = listings.list_due(db, scope, now + DAY).items
+    sections = [
+        _section(agency, "MISSED, AND NOT MADE UP", missed),
+        _section(agency, "DUE IN THE NEXT 24 HOURS", due),
+    ]
+    if person.is_supervisor:
+        counts = {
+            "Discrepancies": len(listings.list_discrepancies(db, scope).items),
+            "Waiver requests": len(listings.list_waiver_requests(db, scope).items),
+            "Messages that cannot be sent": len(outbox.failing_messages(db)),
+            "Sites that cannot be evaluated": len(sites.failing_sites(db)),
+        }
+        lines = [f"{name}: {count}" for name, count in counts.items() if count]
+        sections.append("\n".join(["AWAITING A SUPERVISOR", *lines]) if lines else "")
+    return [section for section in sections if section]
+
+
+def _section(agency: Agency, heading: str, duties: Sequence[dict[str, Any]]) -> str:
+    shown = duties[:MOST_LINES]
+    names = sites.names_of(agency.db, {duty["site"] for duty in shown})
+    lines = [
+        f"{names[duty['site']]}: {duty['title']}, "
+        f"due by {agency.calendar.say(_time(duty, 'due_at'))}"
+        for duty in shown
+    ]
+    if len(duties) > len(shown):
+        lines.append("There are more.")
+    return "\n".join([heading, *lines]) if lines else ""
+
+
+def _time(item: dict[str, Any], name: str) -> datetime:
+    return datetime.fromisoformat(item[name])

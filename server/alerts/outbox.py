@@ -1,0 +1,235 @@
+"""The outbox. News is written with the results that it tells of, then gathered into messages."""
+
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from sqlite_utils import Database, Migrations
+
+from inspections.news import Topic
+from server.base.database import from_stored, to_stored, writing
+
+WEBHOOK = "webhook"
+FIRST_RETRY = timedelta(seconds=15)
+LONGEST_RETRY = timedelta(minutes=30)
+
+migrations = Migrations("outbox")
+
+
+@migrations()
+def create_outbox(db: Database) -> None:
+    db.execute("""
+        CREATE TABLE messages (
+            id TEXT PRIMARY KEY, recipient TEXT NOT NULL, subject TEXT NOT NULL,
+            body TEXT NOT NULL, secret INTEGER NOT NULL, created_at TEXT NOT NULL,
+            attempts INTEGER NOT NULL DEFAULT 0, next_try TEXT, error TEXT, sent_at TEXT
+        ) STRICT""")
+    db.execute("CREATE INDEX unsent_messages ON messages (next_try) WHERE next_try IS NOT NULL")
+    db.execute("""
+        CREATE TABLE news (
+            site TEXT NOT NULL, about TEXT NOT NULL, topic TEXT NOT NULL, turn TEXT NOT NULL,
+            recipient TEXT NOT NULL, title TEXT NOT NULL, text TEXT NOT NULL, due_at TEXT,
+            not_before TEXT NOT NULL, message TEXT REFERENCES messages,
+            PRIMARY KEY (site, about, topic, turn, recipient)
+        ) STRICT""")
+    db.execute("CREATE INDEX waiting_news ON news (not_before) WHERE message IS NULL")
+    db.execute("CREATE INDEX news_by_message ON news (message) WHERE message IS NOT NULL")
+    db.execute("CREATE INDEX messages_by_recipient ON messages (recipient, created_at)")
+    db.execute("CREATE TABLE digests (day TEXT PRIMARY KEY) STRICT")
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """One thing to tell one recipient. The first five fields say when it is the same thing."""
+
+    site: str
+    about: str
+    topic: Topic
+    turn: str
+    recipient: str
+    title: str
+    text: str
+    due_at: datetime | None
+    not_before: datetime
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        return self.site, self.about, self.topic.value, self.turn, self.recipient
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    id: str
+    recipient: str
+    subject: str
+    body: str
+    created_at: str
+    attempts: int
+    next_try: str | None
+    error: str | None
+    sent_at: str | None
+
+
+_KEY = "site = ? AND about = ? AND topic = ? AND turn = ? AND recipient = ?"
+
+
+def add_news(db: Database, items: Sequence[Item]) -> None:
+    """What is already in a message is left alone. What still waits takes the newer words."""
+    db.conn.executemany(
+        "INSERT INTO news VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, NULL) ON CONFLICT DO UPDATE SET "
+        "title = excluded.title, text = excluded.text, due_at = excluded.due_at, "
+        "not_before = iif(topic = 'reminder', excluded.not_before, not_before) "
+        "WHERE message IS NULL AND text != excluded.text",
+        [
+            (
+                *each.key,
+                each.title,
+                each.text,
+                each.due_at and to_stored(each.due_at),
+                to_stored(each.not_before),
+            )
+            for each in items
+        ],
+    )
+
+
+def drop_news(db: Database, items: Sequence[Item]) -> None:
+    db.conn.executemany(
+        f"DELETE FROM news WHERE {_KEY} AND message IS NULL", [each.key for each in items]
+    )
+
+
+def news_on(db: Database, site: str, told: bool) -> list[Item]:
+    return _items(db, "site = ? AND (message IS NOT NULL) = ?", [site, told])
+
+
+def news_due(db: Database, moment: datetime) -> list[Item]:
+    return _items(db, "message IS NULL AND not_before <= ?", [to_stored(moment)])
+
+
+def last_told(db: Database, recipient: str, topic: Topic, since: datetime) -> datetime | None:
+    row = db.execute(
+        "SELECT max(created_at) FROM messages WHERE recipient = ? AND created_at >= ? "
+        "AND EXISTS (SELECT 1 FROM news WHERE message = messages.id AND topic = ?)",
+        [recipient, to_stored(since), topic.value],
+    ).fetchone()
+    return from_stored(row[0])
+
+
+def queue_message(
+    db: Database,
+    recipient: str,
+    subject: str,
+    body: str,
+    now: datetime,
+    *,
+    items: Sequence[Item] = (),
+    secret: bool = False,
+) -> None:
+    """A `secret` message holds a link that signs in, and its body is erased once it is sent."""
+    message, at = str(uuid.uuid4()), to_stored(now)
+    with writing(db):
+        db.execute(
+            "INSERT INTO messages (id, recipient, subject, body, secret, created_at, next_try) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?)",
+            [message, recipient, " ".join(subject.split()), body, secret, at, at],
+        )
+        db.conn.executemany(
+            f"UPDATE news SET message = ? WHERE {_KEY}", [(message, *each.key) for each in items]
+        )
+
+
+def claim_digest(db: Database, day: str) -> bool:
+    return bool(db.execute("INSERT OR IGNORE INTO digests VALUES (?)", [day]).rowcount)
+
+
+def digest_is_done(db: Database, day: str) -> bool:
+    return db.execute("SELECT 1 FROM digests WHERE day = ?", [day]).fetchone() is not None
+
+
+def sent_lately(db: Database, recipient: str, since: datetime) -> bool:
+    """Whether a link that signs in has gone to this address since then."""
+    query = "SELECT 1 FROM messages WHERE recipient = ? AND created_at >= ? AND secret"
+    return db.execute(query, [recipient, to_stored(since)]).fetchone() is not None
+
+
+def messages_to_try(db: Database, now: datetime, webhook: bool) -> list[Message]:
+    where = "next_try <= ? AND (recipient = ?) = ? ORDER BY rowid LIMIT 200"
+    return _messages(db, where, [to_stored(now), WEBHOOK, webhook])
+
+
+def failing_messages(db: Database) -> list[Message]:
+    return _messages(
+        db, "next_try IS NOT NULL AND error IS NOT NULL ORDER BY next_try LIMIT 200", []
+    )
+
+
+def latest_messages(db: Database) -> list[Message]:
+    return _messages(db, "true ORDER BY rowid DESC LIMIT 100", [])
+
+
+def note_sent(db: Database, message: Message, now: datetime) -> None:
+    with writing(db):
+        db.execute(
+            "UPDATE messages SET sent_at = ?, next_try = NULL, error = NULL, "
+            "attempts = attempts + 1, body = iif(secret, '', body) WHERE id = ?",
+            [to_stored(now), message.id],
+        )
+
+
+def note_failure(db: Database, messages: Sequence[Message], error: str, now: datetime) -> None:
+    """A message is never given up on: it stays in view until it is sent or a person cancels it."""
+    with writing(db):
+        for message in messages:
+            wait = min(FIRST_RETRY * 2 ** min(message.attempts, 10), LONGEST_RETRY)
+            db.execute(
+                "UPDATE messages SET attempts = attempts + 1, error = ?, next_try = ? "
+                "WHERE id = ? AND next_try IS NOT NULL",
+                [error.encode(errors="replace").decode()[:300], to_stored(now + wait), message.id],
+            )
+
+
+def try_again_now(db: Database) -> None:
+    with writing(db):
+        db.execute("UPDATE messages SET next_try = created_at WHERE next_try IS NOT NULL")
+
+
+def cancel(db: Database, message: str, by: str) -> None:
+    with writing(db):
+        db.execute(
+            "UPDATE messages SET next_try = NULL, error = ?, body = iif(secret, '', body) "
+            "WHERE id = ? AND next_try IS NOT NULL",
+            [f"Cancelled by {by}", message],
+        )
+
+
+def _items(db: Database, where: str, values: Sequence[object]) -> list[Item]:
+    rows = db.execute(
+        "SELECT site, about, topic, turn, recipient, title, text, due_at, not_before "
+        f"FROM news WHERE {where}",
+        values,
+    )
+    return [
+        Item(
+            site,
+            about,
+            Topic(topic),
+            turn,
+            recipient,
+            title,
+            text,
+            from_stored(due_at),
+            datetime.fromisoformat(not_before),
+        )
+        for site, about, topic, turn, recipient, title, text, due_at, not_before in rows
+    ]
+
+
+def _messages(db: Database, where: str, values: Sequence[object]) -> list[Message]:
+    rows = db.execute(
+        "SELECT id, recipient, subject, body, created_at, attempts, next_try, error, sent_at "
+        f"FROM messages WHERE {where}",
+        values,
+    )
+    return [Message(*row) for row in rows]

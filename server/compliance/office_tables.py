@@ -1,0 +1,19 @@
+"""The tables of waiver requests and gate links."""
+
+from sqlite_utils import Database, Migrations
+
+migrations = Migrations("office")
+
+
+@migrations()
+def create_office_tables(db: Database) -> None:
+    db.execute("""
+        CREATE TABLE waiver_requests (
+            site TEXT NOT NULL REFERENCES sites, id TEXT NOT NULL, at TEXT NOT NULL,
+            shown TEXT NOT NULL, PRIMARY KEY (site, id)
+        ) STRICT""")
+    db.execute("""
+        CREATE TABLE gate_links (
+            site TEXT PRIMARY KEY REFERENCES sites, secret TEXT NOT NULL UNIQUE,
+            created_by TEXT NOT NULL
+        ) STRICT""")

@@ -1,0 +1,150 @@
+"""Send the outbox's messages by SMTP and by webhook. Each goes at least once."""
+
+import base64
+import hmac
+import logging
+import os
+import smtplib
+import ssl
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime, timedelta
+from email.message import EmailMessage
+from email.utils import format_datetime
+
+import requests
+
+from server.alerts import digest, gathering, news, outbox
+from server.alerts.outbox import Message
+from server.base.agency import Agency
+from server.base.settings import MailSettings
+
+TIMEOUT_SECONDS = 30
+PASSWORD_VARIABLE = "SILTWATCH_MAIL_PASSWORD"
+RAIN_NOTICES_EVERY = timedelta(seconds=20)
+
+log = logging.getLogger(__name__)
+
+
+class Postman:
+    def __init__(self, agency: Agency) -> None:
+        self.agency = agency
+        self.looked_at_rain: datetime | None = None
+
+    def step(self) -> None:
+        agency, now = self.agency, self.agency.now()
+        if not news.is_set_up(agency):
+            return
+        if self.looked_at_rain is None:
+            outbox.try_again_now(agency.db)
+        if self.looked_at_rain is None or abs(now - self.looked_at_rain) >= RAIN_NOTICES_EVERY:
+            news.follow_rain_notices(agency)
+            self.looked_at_rain = now
+        gathering.gather(agency)
+        digest.queue_digests(agency)
+        send_mail(agency)
+
+
+@contextmanager
+def mail_server(settings: MailSettings) -> Iterator[smtplib.SMTP]:
+    """Connected, secured and signed in. Raises OSError, of which smtplib's errors are kinds."""
+    host, trust = settings.host or "", ssl.create_default_context(cafile=settings.ca_file)
+    server: smtplib.SMTP
+    if settings.security == "tls":
+        server = smtplib.SMTP_SSL(host, settings.port, timeout=TIMEOUT_SECONDS, context=trust)
+    else:
+        server = smtplib.SMTP(host, settings.port, timeout=TIMEOUT_SECONDS)
+    try:
+        if settings.security == "starttls":
+            server.starttls(context=trust)
+        if settings.username:
+            server.login(
+                settings.username, os.environ.get(PASSWORD_VARIABLE) or settings.password or ""
+            )
+        yield server
+        with suppress(OSError):
+            server.quit()
+    finally:
+        server.close()
+
+
+def send_mail(agency: Agency) -> None:
+    db, settings = agency.db, agency.settings.mail
+    waiting = outbox.messages_to_try(db, agency.now(), webhook=False)
+    if not waiting or not settings.host:
+        return
+    try:
+        with mail_server(settings) as server:
+            while waiting:
+                try:
+                    server.send_message(_letter(waiting[0], settings))
+                    outbox.note_sent(db, waiting[0], agency.now())
+                except (
+                    smtplib.SMTPRecipientsRefused,
+                    smtplib.SMTPDataError,
+                    smtplib.SMTPNotSupportedError,
+                    ValueError,
+                ) as error:
+                    # One address that is refused must not hold up the others.
+                    outbox.note_failure(db, waiting[:1], _cause(error), agency.now())
+                waiting.pop(0)
+    except (OSError, UnicodeError) as error:
+        log.warning("Mail cannot be sent: %s", _cause(error))
+        outbox.note_failure(db, waiting, _cause(error), agency.now())
+
+
+def send_webhooks(agency: Agency) -> None:
+    """Signed as the Standard Webhooks specification sets out."""
+    db, settings = agency.db, agency.settings.webhook
+    if not settings.url:
+        return
+    waiting = outbox.messages_to_try(db, agency.now(), webhook=True)
+    for index, message in enumerate(waiting):
+        stamp = str(int(agency.now().timestamp()))
+        signed = hmac.digest(
+            settings.secret.encode(), f"{message.id}.{stamp}.{message.body}".encode(), "sha256"
+        )
+        headers = {
+            "Content-Type": "application/json",
+            "webhook-id": message.id,
+            "webhook-timestamp": stamp,
+            "webhook-signature": f"v1,{base64.b64encode(signed).decode()}",
+        }
+        try:
+            with requests.post(
+                settings.url,
+                message.body,
+                headers=headers,
+                timeout=TIMEOUT_SECONDS,
+                allow_redirects=False,
+                stream=True,
+            ) as answer:
+                status = answer.status_code
+        except requests.RequestException as error:
+            # The error's own text holds the address, which may itself be a secret.
+            outbox.note_failure(
+                db, waiting[index:], f"No answer ({type(error).__name__})", agency.now()
+            )
+            return
+        if 200 <= status < 300:
+            outbox.note_sent(db, message, agency.now())
+        else:
+            outbox.note_failure(db, [message], f"It answered {status}", agency.now())
+
+
+def _letter(message: Message, settings: MailSettings) -> EmailMessage:
+    letter = EmailMessage()
+    letter["From"] = settings.sender
+    letter["To"] = message.recipient
+    # A site's name could otherwise be read as an encoded word, and decode into a line break.
+    letter["Subject"] = message.subject.replace("=?", "= ?")
+    letter["Date"] = format_datetime(datetime.fromisoformat(message.created_at))
+    # A message that is sent twice, after a crash, is then shown once.
+    letter["Message-ID"] = f"<{message.id}@siltwatch.invalid>"
+    letter["Auto-Submitted"] = "auto-generated"
+    letter.set_content(message.body, cte="quoted-printable")
+    return letter
+
+
+def _cause(error: Exception) -> str:
+    return f"{type(error).__name__}: {error}"
