@@ -12,11 +12,11 @@ HEADINGS = {
     Topic.UNACKNOWLEDGED: "Missed, and not yet acknowledged",
     Topic.ASSIGNED: "Assigned to you",
     Topic.NO_RAIN_DATA: "No rain data",
-    Topic.UNDONE: "More rain: inspect again",
+    Topic.UNDONE: "Due again after more rain",
     Topic.OPENED: "Now due",
     Topic.REMINDER: "Due soon",
     Topic.RAIN_EXPECTED: "Heads-up",
-    Topic.WITHDRAWN: "Withdrawn: nothing was missed",
+    Topic.WITHDRAWN: "Withdrawn, not missed",
 }
 
 
@@ -32,8 +32,8 @@ def news_letter(
     site_count = len({site for site, _ in told})
     where = names[first.site] if site_count == 1 else f"{site_count} sites"
     one_thing = len({(each.topic, each.title) for each in told.values()}) == 1
-    title = "" if first.title == HEADINGS[first.topic] else f" {first.title}"
-    subject = f"{HEADINGS[first.topic]}:{title}{'' if one_thing else ' and more'} at {where}"
+    what = ": ".join(dict.fromkeys([HEADINGS[first.topic], first.title]))
+    subject = f"{what}{'' if one_thing else ' and more'} at {where}"
 
     paragraphs, heading = [], None
     for index, item in enumerate(told.values()):

@@ -133,6 +133,7 @@ def correct(site: str, root: str) -> ResponseReturnValue:
         act,
         site=row,
         entry=entry,
+        checks=record["body"].get("checks"),
         inputs=inputs,
         values=values,
         conditions=CONDITIONS,

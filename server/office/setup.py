@@ -53,6 +53,7 @@ def add_office(app: Flask) -> None:
     app.config.update(
         BOOTSTRAP_SERVE_LOCAL=True, WTF_CSRF_CHECK_DEFAULT=False, WTF_CSRF_TIME_LIMIT=None
     )
+    app.static_url_path = "/static"
     Bootstrap5(app)
     CSRFProtect(app)
     app.jinja_env.filters.update(wording.FILTERS)

@@ -24,17 +24,18 @@ def test_the_alerts_page_shows_each_person_their_own_sites_as_text(village):
             assert "&lt;script&gt;" in page
             assert SCRIPT not in page
     stranger = village.browser(village.stranger)
-    assert "script" not in stranger.get("/").text + stranger.get("/sites").text
+    assert "alert(1)" not in stranger.get("/").text + stranger.get("/sites").text
     assert stranger.get(f"/sites/{site['id']}").status_code == 404
 
 
 def test_a_form_needs_its_csrf_token(village):
     village.foreman.write(record("trackout", village.site()))
     village.at("06-02 12:00")
-    path = f"/alerts/{village.supervisor.alerts()[0]['id']}/acknowledge"
+    (alert,) = village.supervisor.alerts()
+    form = {"action": "acknowledge", "duties": f"{alert['site']}/{alert['duty']}"}
     browser = village.browser(village.supervisor)
-    assert browser.client.post(path).status_code == 400
-    assert browser.post(path).status_code == 303
+    assert browser.client.post("/duties", data=form).status_code == 400
+    assert browser.post("/duties", **form).status_code == 303
     assert village.supervisor.alerts()[0]["changed_by"] == "supervisor@example.org"
 
 

@@ -101,15 +101,16 @@ class Caller:
 
 
 class Browser:
-    """A test client that is signed in, and sends its CSRF token with each form."""
+    """A test client that is signed in, if as anybody, and sends its CSRF token with each form."""
 
     def __init__(self, village, person):
-        passwords.set_password(village.agency, person, PASSWORD)
         self.client = village.app.test_client()
         self.get = self.client.get
-        assert self.post("/sign-in", email=person.email, password=PASSWORD).status_code == 303
+        if person:
+            passwords.set_password(village.agency, person, PASSWORD)
+            assert self.post("/sign-in", email=person.email, password=PASSWORD).status_code == 303
 
-    def post(self, path, **form):
+    def post(self, path, /, **form):
         token = re.search(r'name="csrf_token" value="([^"]+)"', self.get("/sign-in").text)[1]
         return self.client.post(path, data={"csrf_token": token, **form})
 
@@ -144,8 +145,8 @@ class Village:
         person = people.add_person(self.agency, f"{name}@example.org", f"Test {name}", role)
         return Caller(self, person)
 
-    def browser(self, caller):
-        return Browser(self, caller.person)
+    def browser(self, caller=None):
+        return Browser(self, caller and caller.person)
 
     def at(self, time):
         """Move the clock, and let the worker take its turn."""

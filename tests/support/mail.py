@@ -1,0 +1,70 @@
+"""A real SMTP server on loopback."""
+
+import socket
+import ssl
+from email import message_from_bytes, policy
+
+import trustme
+from aiosmtpd.controller import Controller
+from aiosmtpd.smtp import AuthResult
+
+LOGIN = (b"siltwatch", b"a test secret")
+
+
+class MailServer:
+    def __init__(self, folder=None, security="none"):
+        self.received = []
+        self.refused = set()
+        self.controller = None
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self.port = probe.getsockname()[1]
+        self.details = {}
+        self.settings = (
+            f'[weather]\nfeeds = []\n[mail]\nhost = "127.0.0.1"\nport = {self.port}\n'
+            f'security = "{security}"\nsender = "siltwatch@example.org"\n'
+        )
+        if security != "none":
+            self.secure(folder, security)
+
+    def secure(self, folder, security):
+        authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+        authority.issue_cert("127.0.0.1").configure_cert(context)
+        authority.cert_pem.write_to_path(folder / "ca.pem")
+        self.settings += f"ca_file = '{folder / 'ca.pem'}'\n"
+        self.settings += 'username = "siltwatch"\npassword = "a test secret"\n'
+        self.details = {
+            "tls_context" if security == "starttls" else "ssl_context": context,
+            "auth_require_tls": security == "starttls",
+            "authenticator": lambda *call: AuthResult(
+                success=tuple(call[-1]) == LOGIN, handled=False
+            ),
+        }
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *error):
+        self.stop()
+
+    def start(self):
+        self.controller = Controller(self, "127.0.0.1", self.port, **self.details)
+        self.controller.start()
+
+    def stop(self):
+        if self.controller:
+            self.controller.stop()
+        self.controller = None
+
+    async def handle_DATA(self, server, session, envelope):  # noqa: N802
+        if self.details and not session.authenticated:
+            return "530 Sign in first"
+        if self.refused.intersection(envelope.rcpt_tos):
+            return "550 No such mailbox"
+        self.received.append(message_from_bytes(envelope.content, policy=policy.default))
+        return "250 OK"
+
+    def take(self):
+        """The recipient's name and the subject of each message since the last call."""
+        self.last, self.received = self.received, []
+        return [(each["To"].partition("@")[0], each["Subject"]) for each in self.last]
