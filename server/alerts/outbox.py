@@ -69,6 +69,7 @@ class Message:
     next_try: str | None
     error: str | None
     sent_at: str | None
+    secret: bool
 
 
 _KEY = "site = ? AND about = ? AND topic = ? AND turn = ? AND recipient = ?"
@@ -228,8 +229,8 @@ def _items(db: Database, where: str, values: Sequence[object]) -> list[Item]:
 
 def _messages(db: Database, where: str, values: Sequence[object]) -> list[Message]:
     rows = db.execute(
-        "SELECT id, recipient, subject, body, created_at, attempts, next_try, error, sent_at "
-        f"FROM messages WHERE {where}",
+        "SELECT id, recipient, subject, body, created_at, attempts, next_try, error, sent_at, "
+        f"secret FROM messages WHERE {where}",
         values,
     )
     return [Message(*row) for row in rows]

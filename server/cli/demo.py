@@ -35,7 +35,8 @@ def demo(port: int) -> None:
             click.echo(f"Siltwatch demo, with a made-up village: {address}\n")
             for person in PEOPLE:
                 click.echo(f"  {person.role:<11} {person.email:<23} password: {password}")
-            click.echo(f"\nThe API: {address}/api/v1/docs\nThe supervisor's token: {token}")
+            click.echo(f"\nThe tablet app: {address}/field/")
+            click.echo(f"The API: {address}/api/v1/docs\nThe supervisor's token: {token}")
             click.echo("Press Ctrl+C to stop. Nothing is kept.")
 
         run_server(agency, listener, announce, demo=True)

@@ -10,6 +10,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from inspections.people import Person, Role
+from server.cli.demo_pictures import photos
 
 SUPERVISOR = Person("supervisor@example.org", "Demo Supervisor", Role.SUPERVISOR)
 INSPECTOR = Person("inspector@example.org", "Demo Inspector", Role.INSPECTOR)
@@ -43,7 +44,9 @@ class Story:
     sendings: list[Sending] = field(default_factory=list)
 
     def ago(self, days: float) -> datetime:
-        return (self.now - timedelta(days=days)).astimezone(ZONE)
+        """Whole days from the third back are in working hours. The rest keep step with the rain."""
+        moment = (self.now - timedelta(days=days)).astimezone(ZONE)
+        return moment.replace(hour=9, minute=30) if days >= 3 and days == int(days) else moment
 
     def day(self, days: float) -> str:
         return self.ago(days).date().isoformat()
@@ -55,6 +58,12 @@ class Story:
         record = {"id": record_id, "kind": kind, "site": self.id, "at": at, "body": body}
         self.sendings.append(Sending(self.ago(arrives), author, record))
         return record_id
+
+    def correct_last(self, reason: str, **changes: Any) -> None:
+        last = self.sendings[-1]
+        amendment = {"id": str(uuid.uuid4()), "amends": last.record["id"], "reason": reason}
+        record = last.record | amendment | {"body": last.record["body"] | changes}
+        self.sendings.append(Sending(last.arrives_at + timedelta(hours=2), last.author, record))
 
     def inspect(self, *times: float, by: Person | None = None, **body: Any) -> None:
         usual = {"phase": "rough grading", "findings": "Controls sound.", "work_active": True}
@@ -107,6 +116,8 @@ def _orfordville(village: Village) -> None:
     site = village.site("Maple Ridge Subdivision", "orfordville", FOREMAN)
     site.inspect(*ON_TIME, 1.6)
     site.inspect(12, by=INSPECTOR)
+    # A gauge that is read once a week cannot say whether its rain was one storm.
+    site.write(FOREMAN, "gauge_reading", 8, inches=0.55, since=site.day(14))
 
     site = village.site("Quarry Road Warehouse", "orfordville", FOREMAN)
     site.inspect(*ON_TIME)
@@ -119,7 +130,7 @@ def _orfordville(village: Village) -> None:
     site = village.site("Creekside Self Storage", "orfordville", started=36, issued=40)
     site.inspect(30, 25, *ON_TIME, 1.7)
     site.write(site.foreman, "trackout", 5, crew_on_site=True)
-    site.write(site.foreman, "cleanup", 4.99, method="flushed")
+    site.write(site.foreman, "cleanup", 5, method="flushed")
 
     site = village.site("Feed Mill Expansion", "orfordville", issued=375)
     site.inspect(*ON_TIME, 1.4)
@@ -136,10 +147,19 @@ def _orfordville(village: Village) -> None:
 def _rothschild(village: Village) -> None:
     site = village.site("Riverbend Clinic", "rothschild", FOREMAN)
     fence = site.write(
-        INSPECTOR, "bmp", 25, type="silt_fence", label="Silt fence, east side", in_plan=True
+        INSPECTOR,
+        "bmp",
+        25,
+        type="silt_fence",
+        label="Silt fence, east side",
+        standard="1056",
+        in_plan=True,
     )
-    site.inspect(*ON_TIME)
-    fault = {"item": "silt_fence", "bmp": fence, "condition": "failed", "note": "12 ft down"}
+    sound = {"item": "silt_fence", "bmp": fence, "condition": "ok"}
+    site.inspect(*ON_TIME[:-1], weather="Dry", checks=[sound])
+    site.inspect(ON_TIME[-1], weather="Dry", checks=[sound | {"photos": photos(sagging=False)}])
+    site.correct_last("The phase had changed that week.", phase="utilities")
+    fault = sound | {"condition": "failed", "note": "12 ft down", "photos": photos(sagging=True)}
     site.inspect(
         3, by=INSPECTOR, findings="Fence down at the outlet.", checks=[fault], told_on_site=True
     )
@@ -158,5 +178,8 @@ def _rothschild(village: Village) -> None:
     shutdown = {"rule": "weekly_inspection", "from": site.day(15), "through": site.day(-30)}
     site.write(SUPERVISOR, "waiver", 14, reason="Shut down, with all soil mulched.", **shutdown)
 
+    site.write(SUPERVISOR, "event", STARTED, type="security_posted", amount=27_500)
+
     site = village.site("County Road Fill Site", "rothschild", issued=None, started=4)
     site.inspect(4, by=INSPECTOR, findings="Fill is being placed. No permit is posted.")
+    site.write(INSPECTOR, "event", 1, type="application_received")

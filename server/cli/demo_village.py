@@ -5,13 +5,17 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from server.accounts import devices, people
+from server.alerts.gathering import PAUSE, gather
 from server.alerts.refresh import refresh_stale_sites
 from server.app import open_agency
 from server.base.agency import Agency
 from server.base.database import writing
 from server.cli import demo_stories as stories
+from server.cli.demo_office import work_in_the_office, write_news
+from server.cli.demo_pictures import fence
 from server.compliance import site_sources
 from server.compliance.gauges import radar_key
+from server.compliance.photos import keep_file
 from server.compliance.records import submit
 from sync.protocol import Status
 from weather import store
@@ -24,7 +28,7 @@ PEOPLE = (stories.SUPERVISOR, stories.INSPECTOR, stories.FOREMAN)
 
 
 def load_village(folder: Path, now: datetime) -> None:
-    now = now.replace(minute=0, second=0, microsecond=0)
+    now = (now - PAUSE).replace(minute=0, second=0, microsecond=0)
     moment = now - timedelta(days=stories.RAIN_DAYS)
     agency = open_agency(folder, lambda: moment)
     tablets = {}
@@ -37,6 +41,8 @@ def load_village(folder: Path, now: datetime) -> None:
         for station in stories.STORMS:
             store.save_readings(agency.db, station, _rain(station, now), moment)
 
+    keep_file(agency, stories.FOREMAN, fence(sagging=False))
+    keep_file(agency, stories.INSPECTOR, fence(sagging=True))
     for sending in stories.tell_stories(now):
         moment = sending.arrives_at
         refresh_stale_sites(agency)
@@ -44,9 +50,14 @@ def load_village(folder: Path, now: datetime) -> None:
         assert device is not None
         (receipt,) = submit(agency, device, [sending.record])
         assert receipt.status is Status.ACCEPTED, receipt.message
+        devices.note_finished_sync(agency, device)
     moment = now
     _add_sources(agency, now)
     refresh_stale_sites(agency)
+    work_in_the_office(agency)
+    write_news(agency)
+    moment = now + PAUSE
+    gather(agency)
     agency.close()
 
 

@@ -20,15 +20,15 @@ from server.office.permit_forms import Input, filled, read_inputs
 from server.office.sign_in import viewer
 from server.reports.site_log import CONDITIONS, KINDS, site_log
 
-NOTE = {"note": Input("Note")}
+NOTE = {"note": Input("Note", "lines")}
 INPUTS = {
     "inspection": {
         "phase": Input("Phase of construction"),
         "weather": Input("Weather"),
-        "findings": Input("Findings"),
+        "findings": Input("Findings", "lines"),
         "work_active": Input("Work was going on", "checkbox"),
     },
-    "repair": {"description": Input("What was done")},
+    "repair": {"description": Input("What was done", "lines")},
     "trackout": {"crew_on_site": Input("A crew was on site", "checkbox"), **NOTE},
     "cleanup": {"method": Input("How (flushing is not allowed)", "select", METHODS), **NOTE},
     "gauge_reading": {"inches": Input("Inches", "number")},
@@ -38,7 +38,7 @@ INPUTS = {
         "standard": Input("DNR standard"),
     },
     "event": NOTE,
-    "waiver_request": {"reason": Input("Why it should be waived")},
+    "waiver_request": {"reason": Input("Why it should be waived", "lines")},
 }
 TITLES = {**KINDS, "event": "Start, pause or resume"}
 TOLD = {"told_on_site": Input("The permittee was told on site", "checkbox")}

@@ -59,6 +59,7 @@ READERS: dict[str, Callable[[str], object]] = {
     "checkbox": bool,
     "number": float,
     "whole": int,
+    "lines": lambda text: text.replace("\r\n", "\n"),
     "list": lambda text: text.replace(",", " ").replace(";", " ").split(),
 }
 

@@ -15,9 +15,9 @@ from server.office.permit_forms import SITE_INPUTS, Input, filled, read_inputs
 from server.office.sign_in import viewer
 
 INPUTS = SITE_INPUTS | {
-    "station": Input("Airport gauge, if not the nearest (such as KJVL)"),
-    "tracked_from": Input("Track duties from, if not today", "date"),
-    "exempt": Input("Exempt under section, such as § 157-9B(1)"),
+    "station": Input("Airport code, if not the nearest"),
+    "tracked_from": Input("Track duties from, if not its first day here", "date"),
+    "exempt": Input("Section that exempts it, if any"),
     "paper": Input("The permittee keeps the log on paper", "checkbox"),
 }
 

@@ -17,6 +17,11 @@ from server.office.sign_in import supervisor
 from sync.protocol import LARGEST_INTEGER, nesting_exceeds
 
 HELD_PER_PAGE = 50
+# A rulebook can name these, and no office closes for them.
+OBSERVANCES = {
+    *("Birthday of Martin Luther King, Jr.", "Groundhog Day", "Valentine's Day", "Easter Sunday"),
+    *("Susan B. Anthony Day", "Saint Patrick's Day", "Mother's Day", "Father's Day", "Halloween"),
+}
 
 pages = Blueprint("village", __name__)
 
@@ -81,7 +86,11 @@ def holidays() -> str:
     today = agency.calendar.day_of(agency.now())
     choices = sorted(holidays_of(today.year).items(), key=lambda pair: pair[1])
     return render_template(
-        "office/holidays.html", rulebooks=agency.rulebooks, choices=choices, today=today
+        "office/holidays.html",
+        rulebooks=agency.rulebooks,
+        choices=choices,
+        today=today,
+        observances=OBSERVANCES,
     )
 
 

@@ -94,7 +94,7 @@ def send_mail(agency: Agency) -> None:
 
 
 def send_webhooks(agency: Agency) -> None:
-    """Signed as the Standard Webhooks specification sets out."""
+    """The signature covers the id and the time too, so that a call cannot be replayed."""
     db, settings = agency.db, agency.settings.webhook
     if not settings.url:
         return

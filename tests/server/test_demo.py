@@ -28,11 +28,11 @@ def test_the_demo_tells_the_same_stories_on_any_day_and_at_any_hour(tmp_path, da
     assert {(each["site_name"], each["rule"]) for each in alerts if each["state"] == "active"} == {
         ("Quarry Road Warehouse", "post_storm_inspection"),
         ("Creekside Self Storage", "village_inspection"),
-        ("Creekside Self Storage", "trackout_cleanup"),
         ("Riverbend Clinic", "bmp_repair"),
         ("Pinecrest Business Park", "weekly_inspection"),
     }
-    assert {each["state"] for each in alerts} == {"active", "resolved", "withdrawn"}
+    assert {each["state"] for each in alerts} == {"active", "acknowledged", "resolved", "withdrawn"}
+    assert all(db[table].count for table in ("messages", "notices", "waiver_requests", "files"))
     statuses = {each["status"] for each in list_duties(db, everything).items}
     assert statuses == {"open", "met", "late", "missed", "waived", "unreported"}
     codes = {each["code"] for each in list_discrepancies(db, everything).items}
