@@ -72,6 +72,8 @@ class Entry:
     kind: str
     title: str
     at: datetime
+    until: datetime
+    """Later than `at` if the entry has a date but no time."""
     when: str
     by: str
     side: str
@@ -145,6 +147,7 @@ class _Reader:
             kind=record.kind,
             title=KINDS.get(record.kind) or label_of_event(body["type"]),
             at=at,
+            until=until,
             when=say_time(record.facts["at"], calendar),
             by=(earlier[0].by if earlier and not transcribed else record.facts["by"])
             or "Not named",
@@ -196,6 +199,8 @@ class _Reader:
             "Phase": body.get("phase"),
             "Weather": body.get("weather"),
             "Work going on": answers[body.get("work_active")],
+            "Acres disturbed": body.get("disturbed_acres"),
+            "Frozen": answers[body.get("frozen")],
             "Crew on site": answers[body.get("crew_on_site")],
             "Permittee told on site": answers[body.get("told_on_site")],
             "DNR standard": body.get("standard"),

@@ -2,19 +2,25 @@
 
 import csv
 import io
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
+from itertools import zip_longest
 
 from openpyxl import Workbook
-from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.styles import Font
 from openpyxl.utils import get_column_letter
+from openpyxl.worksheet.worksheet import Worksheet
 
 Cell = str | int | float | None
+Rows = Sequence[Sequence[Cell]]
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 WIDEST_COLUMN = 50
+# Excel's limit is 32,767, and it counts an emoji twice.
+LONGEST_CELL = 16_000
 
 
-def as_csv(rows: Sequence[Sequence[Cell]]) -> bytes:
+def as_csv(rows: Rows) -> bytes:
     """With a byte-order mark, without which Excel misreads UTF-8."""
     text = io.StringIO()
     csv.writer(text).writerows(
@@ -23,15 +29,50 @@ def as_csv(rows: Sequence[Sequence[Cell]]) -> bytes:
     return text.getvalue().encode("utf-8-sig")
 
 
-def as_xlsx(title: str, rows: Sequence[Sequence[Cell]]) -> bytes:
+def as_xlsx(title: str, rows: Rows) -> bytes:
+    return as_workbook({title: rows})
+
+
+def as_workbook(tables: Mapping[str, Rows]) -> bytes:
+    """A sheet for each table. A table's first row names its columns."""
     workbook = Workbook()
-    sheet = workbook.worksheets[0]
-    sheet.title, sheet.freeze_panes = title, "B2"
+    workbook.remove(workbook.worksheets[0])
+    for title, rows in tables.items():
+        _fill(workbook.create_sheet(title), [part for row in rows for part in _continued(row)])
+    file = io.BytesIO()
+    workbook.save(file)
+    return file.getvalue()
+
+
+def stacked(tables: Mapping[str, Rows]) -> Rows:
+    """Several tables as one, for CSV. The first column says which table a row is from."""
+    columns = list(dict.fromkeys(name for rows in tables.values() for name in rows[0]))
+    stack: list[Sequence[Cell]] = [["table", *columns]]
+    for title, (names, *rows) in tables.items():
+        for row in rows:
+            cells = dict(zip(names, row, strict=True))
+            stack.append([title, *map(cells.get, columns)])
+    return stack
+
+
+def _continued(row: Sequence[Cell]) -> Rows:
+    """Text that Excel would cut short goes on in the cells below."""
+    columns: list[Sequence[Cell]] = [
+        [cell[start : start + LONGEST_CELL] for start in range(0, len(cell), LONGEST_CELL)]
+        if isinstance(cell, str) and cell
+        else [cell]
+        for cell in row
+    ]
+    return list(zip_longest(*columns))
+
+
+def _fill(sheet: Worksheet, rows: Rows) -> None:
+    sheet.freeze_panes = "B2"
     for number, row in enumerate(rows, 1):
         for column, value in enumerate(row, 1):
             cell = sheet.cell(number, column)
             if isinstance(value, str):
-                cell.value = ILLEGAL_CHARACTERS_RE.sub(" ", value)
+                cell.value = NOT_IN_XML.sub(" ", value)
                 cell.data_type, cell.number_format = "s", "@"
                 cell.quotePrefix = _looks_like_formula(value)
             else:
@@ -40,9 +81,6 @@ def as_xlsx(title: str, rows: Sequence[Sequence[Cell]]) -> bytes:
         sheet.cell(1, column).font = Font(bold=True)
         width = min(max(len(str(cell or "")) for cell in cells) + 2, WIDEST_COLUMN)
         sheet.column_dimensions[get_column_letter(column)].width = width
-    file = io.BytesIO()
-    workbook.save(file)
-    return file.getvalue()
 
 
 def _looks_like_formula(cell: Cell) -> bool:

@@ -1,0 +1,102 @@
+"""Everything that a site's erosion control log holds for some dates."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+from inspections.history import site_of
+from inspections.rulebook import Rulebook
+from server.alerts.refresh import refresh_site
+from server.base.agency import Agency
+from server.base.database import reading
+from server.base.errors import UserError
+from server.compliance import desk, listings, sites
+from server.compliance.evaluating import rulebook_of, versions_on
+from server.compliance.listings import Scope
+from server.compliance.sites import SiteRow
+from server.reports.daily_rain import DailyRain, daily_rain
+from server.reports.phrases import WAIVER_NOTE, say_days
+from server.reports.site_log import Entry, site_log
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class LogReport:
+    site: SiteRow
+    body: dict[str, Any]
+    """Of the site's record in force."""
+    rulebook: Rulebook
+    permits: list[dict[str, Any]]
+    dates: str
+    entries: list[Entry]
+    entries_left_out: int
+    duties: list[dict[str, Any]]
+    rain: DailyRain
+
+    @property
+    def title(self) -> str:
+        return f"Erosion control log: {self.site.name}"
+
+    @property
+    def notes(self) -> list[str]:
+        notes = [WAIVER_NOTE]
+        if self.body.get("log_kept") == "paper":
+            notes.append("The site keeps its log on paper. This is only what has been entered.")
+        if self.body.get("exempt"):
+            notes.append(f"The site is exempt under {self.body['exempt']}.")
+        if self.entries_left_out:
+            notes.append(f"Entries outside these dates: {self.entries_left_out}.")
+        return notes
+
+    @property
+    def warning(self) -> str:
+        if not self.site.error:
+            return ""
+        return f"The site cannot be evaluated, so its duties may be out of date. {self.site.error}"
+
+
+def log_report(
+    agency: Agency, site: SiteRow, first_day: date | None, last_day: date | None
+) -> LogReport:
+    """Local days, both included. Without one, the log is whole at that end."""
+    db, scope, rulebook = agency.db, Scope([site.id]), rulebook_of(agency, site)
+    calendar = rulebook.calendar
+    today = calendar.day_of(agency.now())
+    first, last = first_day or date.min, last_day or date.max
+    if first > last:
+        raise UserError(f"The first date, {first}, is after the last, {last}.")
+    if first > today:
+        raise UserError(f"The first date, {first}, is after today.")
+    refresh_site(agency, site.id)
+    with reading(db):
+        site = sites.find_site(db, site.id) or site
+        log = site_log(agency, site)
+        duties = listings.every_page(lambda page: listings.list_duties(db, page), scope)
+        permits = listings.list_permits(db, scope).items
+        tracked_from = site_of(versions_on(agency, site), calendar).tracked_from
+        body = desk.in_force(agency, site.id, site.id)["body"]
+    moments = (agency.now(), tracked_from, *(entry.at for entry in log))
+    begun = calendar.day_of(min(filter(None, moments)))
+    # An entry that a correction moved to another day still shows on the day that it left.
+    entries = [
+        entry
+        for entry in log
+        if any(first <= calendar.day_of(each.at) <= last for each in (entry, *entry.earlier))
+    ]
+    dates = say_days(first_day or min(begun, last), min(last, today))
+    return LogReport(
+        site=site,
+        body=body,
+        rulebook=rulebook,
+        permits=permits,
+        dates=dates if first_day or last_day else f"The whole log, {dates}",
+        entries=entries,
+        entries_left_out=len(log) - len(entries),
+        duties=[duty for duty in duties if _runs_within(duty, first, last)],
+        rain=daily_rain(agency, site, max(first, begun), min(last, today)),
+    )
+
+
+def _runs_within(duty: dict[str, Any], first: date, last: date) -> bool:
+    # A notice that is due before an event opens after its own deadline.
+    begins, ends = sorted(date.fromisoformat(duty[name][:10]) for name in ("opened_at", "due_at"))
+    return begins <= last and ends >= first
