@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from math import ceil
 from typing import Any
 
 from inspections.calendars import DAY, SECOND, Calendar
 from server.base.agency import Agency
+from server.compliance.rain import REPORTING_LAG
 from server.compliance.rain_record import MOST_DAYS, SourceRecord, rain_record
 from server.compliance.sites import SiteRow
 from weather.readings import Totals, say_inches, to_inches
@@ -23,6 +24,7 @@ class RainDay:
     counts_later: bool = False
     """A long wet reading covers some of the day, and counts on the day that it ends."""
     unfinished: bool = False
+    """Its last hours are still to come, or too new to have been reported."""
 
     @property
     def inches(self) -> float | None:
@@ -71,16 +73,16 @@ def daily_rain(agency: Agency, site: SiteRow, first_day: date, last_day: date) -
     strikes: dict[tuple[str, Strike], None] = {}
     for start in days[:: MOST_DAYS.days]:
         record = rain_record(agency, site, start, min(start + MOST_DAYS - DAY, last_day))
-        today = record.calendar.day_of(agency.now())
         for source in record.sources:
-            sources[source.gauge.label] |= _by_day(source, record.calendar, today)
+            sources[source.gauge.label] |= _by_day(source, record.calendar, agency.now())
         # A storm or a strike that spans two of these periods is in both.
         storms |= {storm["id"]: storm for storm in record.storms}
         strikes |= dict.fromkeys((gauge.label, strike) for gauge, strike in record.strikes)
     return DailyRain(days, dict(sources), list(storms.values()), list(strikes))
 
 
-def _by_day(source: SourceRecord, calendar: Calendar, today: date) -> dict[date, RainDay]:
+def _by_day(source: SourceRecord, calendar: Calendar, now: datetime) -> dict[date, RainDay]:
+    heard_until = max([now - REPORTING_LAG, *(each.end for each in source.readings)])
     heard, counts_later = set(), set()
     for reading in source.readings:
         days = _days(calendar.day_of(reading.start), calendar.day_of(reading.end - SECOND))
@@ -88,7 +90,7 @@ def _by_day(source: SourceRecord, calendar: Calendar, today: date) -> dict[date,
         if reading.depth and reading.length > HOUR:
             counts_later.update(days[:-1])
     return {
-        day: RainDay(totals, day in counts_later, day == today)
+        day: RainDay(totals, day in counts_later, day >= calendar.day_of(heard_until))
         for day, totals in source.days.items()
         if day in heard
     }

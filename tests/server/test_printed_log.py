@@ -60,6 +60,12 @@ def test_unknown_rain_is_never_printed_as_dry(village, fetch):
     assert "Mon, Jun 1, 2026 Dry Tue, Jun 2, 2026 None measured" in words_of(fetch("log.pdf"))
 
 
+def test_a_day_whose_last_hour_is_not_yet_reported_is_only_dry_so_far(village, fetch):
+    village.rain(reading("06-01 23:00", "0", hours=23))
+    village.now = local("06-02 00:05")
+    assert [row["text"] for row in rows_of(fetch("log.csv"), "Rain")] == ["Dry so far", "Unknown"]
+
+
 def test_the_whole_log_spans_years_and_dates_narrow_it(village, site, fetch):
     village.rain(reading("2027-06-02 00:00", "0.40"), reading("2027-06-02 01:00", "0.40"))
     village.now = local("2028-06-10 12:00")
