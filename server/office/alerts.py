@@ -89,7 +89,8 @@ def act() -> ResponseReturnValue:
         terms = {
             name: form.get(name, "") for name in ("remedy", "due_on", "further_action", "delivery")
         }
-        count = triage.issue_notices(agency, supervisor(), duties, terms)
+        repeated = {"earlier_offense": bool(form.get("earlier_offense"))}
+        count = triage.issue_notices(agency, supervisor(), duties, {**terms, **repeated})
         flash(f"Notices issued: {count}. Each is in its site's permit record.")
     else:
         raise UserError("Choose what to do with the ticked lines.")

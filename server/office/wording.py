@@ -6,10 +6,9 @@ from typing import Any
 
 from inspections.calendars import say_clock, say_day
 from server.compliance.gauges import say_station
+from server.reports.phrases import BASES
 from weather.metar import icao_code
 from weather.readings import say_inches
-
-BASES = {"ordinance": "ordinance", "state": "state rule", "policy": "village policy"}
 
 
 def when(text: str) -> str:

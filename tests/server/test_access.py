@@ -1,0 +1,216 @@
+"""Every route, as every role."""
+
+import io
+import re
+import zipfile
+
+import pytest
+from pypdf import PdfReader
+
+from server.accounts import devices, passes
+from server.alerts import rain_notices
+from server.alerts.rain_notices import Finding, Kind
+from server.compliance import desk, gate_links, import_store, notices, photos, site_watch, sites
+from server.imports import rain_files
+from tests.support.access import ALLOWED
+from tests.support.live import copy_back
+from tests.support.pictures import noise
+from tests.support.times import reading, stamp
+from tests.support.village import Village, inspection, record
+
+# In every text of the foreman's site.
+MARK = "Zebulon"
+RAIN_FILE = b"date,inches\n2026-06-01,0.1\n"
+# Strikes, files and set-up links that do not exist: the allowed are told so with a 404.
+NOT_MADE = ("<strike>", "/set-up/", "<filename>", "<name>")
+
+
+class World:
+    def __init__(self, village):
+        self.village, agency, foreman = village, village.agency, village.foreman
+        boss, crew = village.supervisor.person, foreman.person
+        own = village.working_site(
+            name="The stranger's", permittees=["stranger@example.org", crew.email]
+        )
+        self.site = site = village.working_site(name=MARK, address=MARK)
+        photo = photos.keep_file(agency, crew, noise())
+        self.visit = foreman.write(inspection(site, findings=MARK, photos=[photo]))
+        self.permit = village.supervisor.write(
+            record("permit", site, number=MARK, issued_on="2026-06-03")
+        )
+        village.at("06-09 12:00")
+        village.rain(reading("06-08 22:00", "0.60"))
+        foreman.write(
+            record("gauge_reading", site, "06-05 07:00", inches=1, since=stamp("06-02 07:00"))
+        )
+        missed = foreman.duties(site, "weekly")[0]["id"]
+        request = foreman.write(record("waiver_request", site, duty=missed, reason=MARK))
+        (held,) = foreman.push(record("cleanup", site, method=MARK))
+        village.work()
+        row = sites.find_site(agency.db, site["id"])
+        site_watch.catch_up(agency, row)
+        for kind in Kind:
+            rain_notices.follow(agency.db, kind, {row.id: Finding(MARK)}, village.now)
+        gate_links.make_link(agency.db, sites.find_site(agency.db, own["id"]), crew)
+        draft = notices.Draft(violations=[missed], remedy=MARK, due_on="2026-06-20")
+        self.silent = foreman.get("/rain/alerts")["alerts"][0]["id"]
+        self.parts = {
+            "site": row.id,
+            "sha256": photo,
+            "alert": next(each["id"] for each in foreman.alerts() if each["duty"] == missed),
+            "entry": held["entry"],
+            "request_id": request["id"],
+            "rulebook": "rothschild",
+            "form": "csv",
+            "device": devices.find_device(agency, foreman.token).id,
+            "notice": notices.issue_notice(agency, desk.office_of(boss), row.id, draft),
+            "discrepancy": foreman.get("/discrepancies", site=row.id)["discrepancies"][0]["id"],
+            "storm": foreman.get("/rain/possible-storms")["storms"][0]["id"],
+            "upload": photos.begin_upload(agency, crew, "0" * 64, 10).id,
+            "file": rain_files.hold(agency, rain_files.Upload(row, MARK, RAIN_FILE, crew)),
+            "file_id": import_store.keep_file(agency, boss, MARK, b"permit,name\nP-9,A\n"),
+        }
+        self.secrets = {
+            "/gate/": gate_links.secret_of(agency.db, own["id"]),
+            "/calendar/": passes.issue_pass(
+                agency, village.stranger.person, passes.Purpose.CALENDAR
+            ),
+        }
+        # One body that fits every route, so that it is access that refuses and not a missing field.
+        self.body = {
+            **{"reason": "Why", "remedy": "Mend it", "due_on": "2026-06-20", "source": "AUW"},
+            **{"duties": f"{row.id}/{missed}", "alerts": self.silent, "email": crew.email},
+            **{"day": "2026-06-09", "why": "Why", "phase": "Paving", "findings": "Sound."},
+            "period": f"{stamp('06-08 21:00')}/{stamp('06-08 22:00')}",
+            "order": "radar",
+        }
+        self.json_bodies = {
+            "/sources": {"order": ["radar"], "reason": "Why"},
+            "/strikes": {
+                "source": "AUW",
+                "start": stamp("06-08 21:00"),
+                "end": stamp("06-08 22:00"),
+                "reason": "Why",
+            },
+            "/events": {"body": {"type": "work_paused"}},
+            "/notices": {"violations": [missed], "remedy": "Mend it", "due_on": "2026-06-20"},
+            "/held/<entry>": {"action": "dismiss", "reason": "Why"},
+            "/photo-status": {"sha256": [photo]},
+        }
+        self.browsers = {
+            who: village.browser(getattr(village, who, None)) for who in ALLOWED["GET", "/healthz"]
+        }
+        self.secrets["/set-password/"] = passes.issue_pass(
+            agency, village.stranger.person, passes.Purpose.SET_PASSWORD
+        )
+        self.saved = agency.db.conn.serialize()
+
+    def path(self, route):
+        parts = self.parts | {
+            "root": (self.permit if route.startswith("/permits") else self.visit)["id"]
+        }
+        parts["secret"] = next(
+            (each for start, each in self.secrets.items() if route.startswith(start)), "x"
+        )
+        if "/rain/alerts/" in route:
+            parts["alert"] = self.silent
+        query = "?type=work_paused" if route.endswith("/events/new") else ""
+        return re.sub(r"<(\w+)>", lambda found: parts.get(found[1], "x"), route) + query
+
+    def ask(self, who, method, route, path=None):
+        path, browser = path or self.path(route), self.browsers[who]
+        if route.startswith("/api/"):
+            token = getattr(getattr(self.village, who, None), "token", "")
+            headers = {
+                "Authorization": f"Bearer {token}",
+                "Tus-Resumable": "1.0.0",
+                "Upload-Offset": "0",
+            }
+            body = next(
+                (each for end, each in self.json_bodies.items() if route.endswith(end)),
+                {"reason": "Why"},
+            )
+            sending = (
+                {"json": body}
+                if method == "POST"
+                else {"content_type": "application/offset+octet-stream"}
+            )
+            return browser.client.open(
+                path, method=method, headers=headers, buffered=True, **sending
+            )
+        if method == "GET":
+            return browser.get(path, buffered=True)
+        cookie = browser.client.get_cookie("siltwatch")
+        answer = browser.post(
+            path, **self.body, action="acknowledge" if route == "/duties" else "dismiss"
+        )
+        if cookie:
+            browser.client.set_cookie("siltwatch", cookie.value)
+        return answer
+
+
+@pytest.fixture(scope="module")
+def world(tmp_path_factory):
+    with Village(tmp_path_factory.mktemp("access") / "data") as village:
+        yield World(village)
+
+
+def words_in(response):
+    if response.mimetype == "application/pdf":
+        return "".join(page.extract_text() for page in PdfReader(io.BytesIO(response.data)).pages)
+    if response.data.startswith(b"PK"):
+        archive = zipfile.ZipFile(io.BytesIO(response.data))
+        return "".join(archive.read(name).decode() for name in archive.namelist())
+    return response.data.decode(errors="replace")
+
+
+def test_every_route_is_known(world):
+    routes = set()
+    for rule in world.village.app.url_map.iter_rules():
+        path = re.sub(r"<[^>]*:(\w+)>", r"<\1>", rule.rule)
+        automatic = {"OPTIONS", "HEAD"} if "GET" in rule.methods else {"OPTIONS"}
+        routes |= {(method, path) for method in rule.methods - automatic}
+    assert routes == set(ALLOWED)
+
+
+@pytest.mark.parametrize("who", sorted(ALLOWED["GET", "/healthz"]))
+def test_each_route_admits_exactly_those_it_is_for(world, who):
+    wrong = []
+    for (method, route), allowed in ALLOWED.items():
+        answer = world.ask(who, method, route)
+        if method != "GET":
+            copy_back(world.village, world.saved)
+        status = answer.status_code
+        refused = status in (401, 403, 404) or (
+            status == 302 and answer.location.startswith("/sign-in")
+        )
+        if who in allowed:
+            excused = any(part in route for part in NOT_MADE) or route.endswith(
+                ("/sign-in", "/gate/<secret>/photos/<sha256>")
+            )
+            fits = not refused or (excused and status != 403)
+        else:
+            fits = refused
+        leaks = who in ("nobody", "stranger") and MARK in words_in(answer)
+        if status >= 500 or leaks or not fits:
+            wrong.append((method, route, status))
+    assert wrong == []
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "/?q=zebulon",
+        "/sites?q=zebulon",
+        "/permits",
+        "/permits/export.xlsx",
+        "/permits/export.json",
+        "/rain",
+        "/reports",
+        "/api/v1/permits/export?format=xlsx",
+        "/api/v1/sync/pull",
+    ],
+)
+def test_searches_and_exports_hold_the_site_only_for_those_who_may_see_it(world, path):
+    assert MARK in words_in(world.ask("foreman", "GET", path, path))
+    assert MARK not in words_in(world.ask("stranger", "GET", path, path))

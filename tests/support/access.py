@@ -1,0 +1,144 @@
+"""Who may use each route. A route that is not here fails tests/server/test_access.py."""
+
+# Anybody, or whoever holds the secret in the path.
+OPEN = """
+GET /healthz
+GET /api/v1/docs
+GET /api/v1/docs/static/<filename>
+GET /api/v1/docs/swagger/<name>
+GET /api/v1/openapi.json
+POST /api/v1/devices
+GET /bootstrap/static/<filename>
+GET /static/<filename>
+GET /field/
+GET /field/<name>
+GET,POST /sign-in
+GET,POST /forgot-password
+GET,POST /set-password/<secret>
+GET,POST /set-up/<secret>
+GET /calendar/<secret>.ics
+GET /gate/<secret>
+GET /gate/<secret>/photos/<sha256>
+GET /gate/<secret>/log.pdf
+"""
+# Anybody with an account. The answer is narrowed to what is theirs.
+ANY_ACCOUNT = """
+GET /
+GET,POST /account
+GET /sites
+GET /permits
+GET /permits/export.<form>
+GET /permits/needed
+GET /rain
+GET /reports
+GET /tablets
+POST /sign-out
+GET /api/v1/me
+GET /api/v1/alerts
+GET /api/v1/duties
+GET /api/v1/discrepancies
+GET /api/v1/permits
+GET /api/v1/permits/export
+GET /api/v1/permits/needed
+GET /api/v1/rain/alerts
+GET /api/v1/rain/heads-ups
+GET /api/v1/rain/possible-storms
+GET /api/v1/rulebooks
+GET /api/v1/sites
+GET /api/v1/sync/pull
+POST /api/v1/sync/push
+POST /api/v1/photo-status
+POST /api/v1/uploads
+DELETE /api/v1/devices/current
+"""
+# Staff, and the site's own permittee.
+ON_THE_SITE = """
+GET /sites/<site>
+POST /sites/<site>/crew
+GET,POST /sites/<site>/gate-link
+GET,POST /sites/<site>/log/new
+GET /sites/<site>/log/<root>/correct
+GET /photos/<sha256>
+GET /permits/sites/<site>
+GET,POST /permits/sites/<site>/events/new
+GET /permits/sites/<site>/notices/<notice>
+GET /rain/sites/<site>
+POST /rain/sites/<site>/files
+GET /reports/sites/<site>/log.<form>
+GET /reports/sites/<site>/inspections/<root>.pdf
+GET /reports/sites/<site>/notices/<notice>.pdf
+GET /api/v1/photos/<sha256>
+GET /api/v1/photos/<sha256>/preview
+GET /api/v1/rain/sites/<site>
+POST /api/v1/sites/<site>/events
+GET /api/v1/sites/<site>/notices/<notice>
+GET /api/v1/sites/<site>/permit-record
+"""
+# The permittee whose record, upload or file it is.
+ITS_OWNER = """
+POST /sites/<site>/log/<root>/correct
+GET,POST /rain/sites/<site>/files/<file>
+HEAD,PATCH /api/v1/uploads/<upload>
+"""
+ITS_OWNER_OR_A_SUPERVISOR = """
+POST /tablets/code
+POST /tablets/<device>/revoke
+"""
+STAFF = """
+POST /duties
+GET,POST /sites/new
+GET,POST /sites/<site>/edit
+POST /permits/sites/<site>/log
+POST /rain/alerts/acknowledge
+GET /reports/summary.<form>
+POST /api/v1/alerts/<alert>/acknowledge
+POST /api/v1/rain/alerts/<alert>/acknowledge
+"""
+SUPERVISORS = """
+GET /held
+POST /held/<entry>
+GET /holidays
+POST /holidays/<rulebook>
+GET,POST /mail
+GET,POST /people
+POST /people/change
+POST /sites/shutdown
+POST /sites/<site>/waiver-requests/<request_id>
+POST /tablets/import
+GET,POST /permits/import
+GET,POST /permits/import/<file_id>
+GET,POST /permits/new
+POST /permits/sites/<site>/discrepancies/<discrepancy>/accept
+GET,POST /permits/sites/<site>/notices/new
+GET,POST /permits/sites/<site>/records/<root>
+POST /permits/sites/<site>/records/<root>/void
+POST /rain/sites/<site>/sources
+POST /rain/sites/<site>/storms/<storm>/confirm
+POST /rain/sites/<site>/strikes
+POST /rain/sites/<site>/strikes/<strike>/restore
+POST /reports/notice-draft.pdf
+GET /api/v1/held
+POST /api/v1/held/<entry>
+POST /api/v1/rain/sites/<site>/sources
+POST /api/v1/rain/sites/<site>/storms/<storm>/confirm
+POST /api/v1/rain/sites/<site>/strikes
+POST /api/v1/rain/sites/<site>/strikes/<strike>/restore
+POST /api/v1/sites/<site>/discrepancies/<discrepancy>/accept
+POST /api/v1/sites/<site>/notices
+"""
+
+_WHO = [
+    (OPEN, {"nobody", "stranger", "foreman", "inspector", "supervisor"}),
+    (ANY_ACCOUNT, {"stranger", "foreman", "inspector", "supervisor"}),
+    (ON_THE_SITE, {"foreman", "inspector", "supervisor"}),
+    (ITS_OWNER, {"foreman"}),
+    (ITS_OWNER_OR_A_SUPERVISOR, {"foreman", "supervisor"}),
+    (STAFF, {"inspector", "supervisor"}),
+    (SUPERVISORS, {"supervisor"}),
+]
+ALLOWED = {
+    (method, path): who
+    for routes, who in _WHO
+    for methods, path in map(str.split, routes.strip().splitlines())
+    for method in methods.split(",")
+}
