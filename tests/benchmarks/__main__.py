@@ -1,0 +1,95 @@
+"""The figures of docs/performance.md. Run `python -m tests.benchmarks --help`."""
+
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+from statistics import median
+
+import click
+from tabulate import tabulate
+
+from tests.benchmarks.county import Size
+from tests.benchmarks.peers import new_couchdb, new_siltwatch
+from tests.benchmarks.race import made_up_load, race
+from tests.benchmarks.scale import compare, counties_running
+
+folder_option = click.option(
+    "--folder",
+    type=click.Path(file_okay=False, resolve_path=True, path_type=Path),
+    default=Path(tempfile.gettempdir()) / "siltwatch-benchmarks",
+    help="For the data. It must be on a real disk, or no commit waits for one.",
+)
+
+
+@click.group(context_settings={"show_default": True})
+def benchmarks():
+    """Time the real server on made-up data, on loopback."""
+    if not __debug__:
+        raise click.UsageError("The checks that the work was done are assertions: leave out -O.")
+
+
+@benchmarks.command()
+@folder_option
+@click.option("--couchdb", type=click.Path(exists=True), help="CouchDB's start script.")
+@click.option("--sites", default=200)
+@click.option("--inspections", default=20_000)
+@click.option("--singles", default=200, help="Single pushes, and empty pulls, in each run.")
+@click.option("--runs", default=5)
+def sync(folder, couchdb, sites, inspections, singles, runs):
+    """Push and pull, beside CouchDB if it is given."""
+    folder.mkdir(parents=True, exist_ok=True)
+    openers = {"Siltwatch": new_siltwatch}
+    if couchdb:
+        openers["CouchDB"] = partial(new_couchdb, couchdb)
+    load = made_up_load(sites, inspections, singles)
+    seconds = race(openers, load, runs, folder)
+    rows = []
+    for measure, ours in seconds["Siltwatch"].items():
+        rows.append([measure, *(_spread(each[measure]) for each in seconds.values())])
+        if couchdb:
+            rows[-1].append(f"{median(seconds['CouchDB'][measure]) / median(ours):.2f}")
+    click.echo(f"{inspections:,} inspections of {load.bytes_each:,} bytes over {sites} sites")
+    _show(rows, ["Median (range)", *openers, "Times as fast"])
+
+
+@benchmarks.command()
+@folder_option
+@click.option("--sites", nargs=2, default=(1000, 10_000), help="In the small and large county.")
+@click.option("--stations", default=100)
+@click.option("--days", default=365)
+@click.option("--repeats", default=50)
+@click.option("--mail/--no-mail", default=True, help="To a server on loopback that discards it.")
+def scale(folder, sites, stations, days, repeats, mail):
+    """Ten times the data, a storm over all of it, and memory."""
+    sizes = [Size(count, stations, days) for count in sites]
+    with counties_running(folder, sizes, mail) as (small, large):
+        contents = small.contents(), large.contents()
+        rows = [[name, *(f"{each[name]:,}" for each in contents)] for name in contents[0]]
+        seconds = compare([small, large], repeats)
+        seconds["Until the server answers"] = [small.start_up, large.start_up]
+        for measure, (few, many) in seconds.items():
+            rows.append([measure, _say(few), _say(many), f"{many / few:.2f}"])
+        _show(rows, ["", *(f"{count:,} sites" for count in sites), "Times as long"])
+
+        storm = large.storm()
+        click.echo(f"A storm opened all {sites[1]:,} duties in {_say(storm.seconds)}.")
+        click.echo(f"{len(storm.syncs)} syncs meanwhile took {_spread(storm.syncs)}.")
+        if sys.platform == "linux":
+            click.echo(f"Peak memory, server and worker: {large.peak_megabytes():.0f} MB.")
+
+
+def _say(seconds):
+    return f"{seconds:.2f} s" if seconds >= 0.5 else f"{seconds * 1000:.1f} ms"
+
+
+def _spread(seconds):
+    return f"{_say(median(seconds))} ({_say(min(seconds))} to {_say(max(seconds))})"
+
+
+def _show(rows, headings):
+    click.echo(tabulate(rows, headings, tablefmt="github", disable_numparse=True))
+
+
+if __name__ == "__main__":
+    benchmarks()
