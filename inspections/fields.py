@@ -86,7 +86,7 @@ class Amount(fields.Float):
 def not_blank(text: str) -> None:
     if not text.strip():
         raise ValidationError("Must not be blank.")
-    if _HALF_AN_EMOJI.search(text):
+    if not text.isascii() and _HALF_AN_EMOJI.search(text):
         raise ValidationError("Must not hold half an emoji.")
 
 

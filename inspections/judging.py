@@ -10,6 +10,7 @@ from marshmallow import ValidationError
 from inspections.fields import describe
 from inspections.history import gauge_period, span_of
 from inspections.people import Person, Side
+from inspections.quick_loading import quick_loader
 from inspections.rulebook import Rulebook, Writer
 from inspections.schemas import BODIES, RECORD
 
@@ -137,7 +138,7 @@ def _load(sent: Any) -> tuple[dict[str, Any], dict[str, Any]]:
     if not isinstance(sent, dict):
         raise HeldError("invalid", "A record must be a JSON object.")
     try:
-        record = RECORD.load(sent)
+        record = quick_loader(RECORD)(sent)
     except ValidationError as error:
         raise HeldError("invalid", describe(error.messages)) from None
     if record["kind"] not in BODIES:
@@ -145,7 +146,7 @@ def _load(sent: Any) -> tuple[dict[str, Any], dict[str, Any]]:
             "unknown_kind", f'This server does not know the kind "{record["kind"][:60]}" yet.'
         )
     try:
-        return record, BODIES[record["kind"]].load(record["body"])
+        return record, quick_loader(BODIES[record["kind"]])(record["body"])
     except ValidationError as error:
         raise HeldError("invalid", describe(error.messages, "body")) from None
 

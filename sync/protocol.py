@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from decimal import Decimal
 from enum import StrEnum
 from typing import Any
@@ -43,6 +43,7 @@ SERVER_FIELDS = frozenset(
 
 _SUSPECT = re.compile(r"\\u0000|\\ud[89a-f]|[\[:,](?:NaN|-?Infinity|-?\d{16})")
 _UNSTORABLE_TEXT = re.compile("[\x00\ud800-\udfff]")
+_COMPACT = json.JSONEncoder(sort_keys=True, separators=(",", ":"), ensure_ascii=False)
 
 
 class Status(StrEnum):
@@ -63,7 +64,13 @@ class Receipt:
     message: str | None = None
 
     def as_json(self) -> dict[str, Any]:
-        return asdict(self)
+        return {
+            "id": self.id,
+            "entry": self.entry,
+            "status": self.status,
+            "code": self.code,
+            "message": self.message,
+        }
 
 
 def without_server_fields(record: Any) -> Any:
@@ -74,7 +81,7 @@ def without_server_fields(record: Any) -> Any:
 
 def to_text(value: Any) -> str:
     """Compact JSON with sorted keys, which SQLite can store whatever the value holds."""
-    text = json.dumps(value, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    text = _COMPACT.encode(value)
     try:
         text.encode()
     except UnicodeEncodeError:
