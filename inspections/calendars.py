@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
-from functools import cache
+from functools import cache, lru_cache
 from zoneinfo import ZoneInfo
 
 import holidays
@@ -10,6 +10,8 @@ import holidays
 DAY = timedelta(days=1)
 SECOND = timedelta(seconds=1)
 SATURDAY, SUNDAY = 5, 6
+# Sites share their deadlines and storms, and wording a time is much of an evaluation.
+TIMES_REMEMBERED = 8192
 
 
 @cache
@@ -53,7 +55,7 @@ class Calendar:
         return moment.astimezone(self.zone).date()
 
     def start_of(self, day: date) -> datetime:
-        return datetime.combine(day, time(), self.zone).astimezone(UTC)
+        return _start_of(day, self.zone)
 
     def end_of(self, day: date) -> datetime:
         return self.start_of(day + DAY) - SECOND
@@ -98,19 +100,36 @@ class Calendar:
             moment = midnight
 
     def iso(self, moment: datetime) -> str:
-        return moment.astimezone(self.zone).isoformat(timespec="seconds")
+        return _iso(moment.astimezone(UTC), self.zone)
 
     def say(self, moment: datetime) -> str:
-        local = moment.astimezone(self.zone)
-        if local.time() == time(23, 59, 59):
-            return f"the end of {say_day(local.date())}"
-        return f"{say_clock(local)} on {say_day(local.date())}"
+        return _say(moment.astimezone(UTC), self.zone)
+
+
+@lru_cache(TIMES_REMEMBERED)
+def _start_of(day: date, zone: ZoneInfo) -> datetime:
+    return datetime.combine(day, time(), zone).astimezone(UTC)
+
+
+@lru_cache(TIMES_REMEMBERED)
+def _iso(utc: datetime, zone: ZoneInfo) -> str:
+    """It takes UTC because the two local times of a repeated hour compare as equal."""
+    return utc.astimezone(zone).isoformat(timespec="seconds")
+
+
+@lru_cache(TIMES_REMEMBERED)
+def _say(utc: datetime, zone: ZoneInfo) -> str:
+    local = utc.astimezone(zone)
+    if local.time() == time(23, 59, 59):
+        return f"the end of {say_day(local.date())}"
+    return f"{say_clock(local)} on {say_day(local.date())}"
 
 
 def say_clock(local: datetime) -> str:
-    return f"{local.hour % 12 or 12}:{local:%M} {'AM' if local.hour < 12 else 'PM'}"
+    return f"{local.hour % 12 or 12}:{local.minute:02} {'AM' if local.hour < 12 else 'PM'}"
 
 
+@lru_cache(TIMES_REMEMBERED)
 def say_day(day: date) -> str:
     return f"{day:%a, %b} {day.day}, {day.year}"
 

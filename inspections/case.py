@@ -1,9 +1,9 @@
 """One site at one moment: what every rule is handed."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from datetime import date, datetime
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from inspections.calendars import Calendar
 from inspections.duties import Status
@@ -21,6 +21,10 @@ class Case:
     facts: Sequence[Fact]
     """In time order, and none dated after `now`."""
     now: datetime
+    _found: dict[object, list[Any]] = field(
+        default_factory=dict, init=False, repr=False, compare=False
+    )
+    """Selections of the facts, which the rules ask for again and again."""
 
     @property
     def calendar(self) -> Calendar:
@@ -31,21 +35,22 @@ class Case:
         return self.calendar.day_of(self.now)
 
     def all(self, kind: type[F]) -> list[F]:
-        return [fact for fact in self.facts if isinstance(fact, kind)]
+        return self._once(kind, (fact for fact in self.facts if isinstance(fact, kind)))
 
     def events(self, *types: str) -> list[Event]:
         return [event for event in self.all(Event) if event.type in types]
 
     def inspections_by(self, side: Side) -> list[Inspection]:
-        return [visit for visit in self.all(Inspection) if visit.side is side]
+        return self._once(side, (visit for visit in self.all(Inspection) if visit.side is side))
 
     def signs_of_work(self) -> list[Fact]:
-        return [
+        signs: Iterator[Fact] = (
             fact
             for fact in self.facts
             if (isinstance(fact, Inspection) and fact.work_active)
             or (isinstance(fact, Event) and fact.type in ("work_started", "work_resumed"))
-        ]
+        )
+        return self._once("signs of work", signs)
 
     def basis_of(self, rule: Rule) -> Basis:
         """NR 216 binds sites of an acre or more. An unknown area counts as one."""
@@ -58,3 +63,8 @@ class Case:
         if done_at is not None:
             return Status.MET if done_at <= due_at else Status.LATE
         return Status.OPEN if self.now <= due_at else Status.MISSED
+
+    def _once(self, key: object, selection: Iterator[F]) -> list[F]:
+        if key not in self._found:
+            self._found[key] = list(selection)
+        return list(self._found[key])

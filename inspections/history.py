@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
+from functools import lru_cache
 from typing import Any
 
 from inspections import facts
@@ -102,7 +103,9 @@ def _fact(chain: list[Version], roots: Mapping[str, str], calendar: Calendar) ->
     version, body = chain[-1], chain[-1].body
     at, until = span_of(version.at, calendar)
     # Mending a typing slip does not make an entry late. Changing its time does.
-    dated = next(each for each in chain if span_of(each.at, calendar) == (at, until))
+    dated = next(
+        each for each in chain if each is version or span_of(each.at, calendar) == (at, until)
+    )
     common: dict[str, Any] = {
         "id": version.root,
         "at": at,
@@ -119,9 +122,7 @@ def _fact(chain: list[Version], roots: Mapping[str, str], calendar: Calendar) ->
                 work_active=body.get("work_active", False),
                 phase=body.get("phase", ""),
                 disturbed_acres=body.get("disturbed_acres"),
-                checks=tuple(
-                    _check(each, chain, roots, calendar) for each in body.get("checks", ())
-                ),
+                checks=_checks(chain, roots, calendar),
                 lacks=tuple(body.get("lacks", ())),
             )
         case "bmp":
@@ -176,24 +177,43 @@ def _fact(chain: list[Version], roots: Mapping[str, str], calendar: Calendar) ->
     return None
 
 
-def _check(
-    check: Mapping[str, Any], chain: list[Version], roots: Mapping[str, str], calendar: Calendar
-) -> facts.Check:
+def _checks(
+    chain: list[Version], roots: Mapping[str, str], calendar: Calendar
+) -> tuple[facts.Check, ...]:
+    checks = []
+    for check in chain[-1].body.get("checks", ()):
+        bmp = roots.get(check["bmp"]) if "bmp" in check else None
+        if check["condition"] not in facts.FAULTS:
+            checks.append(_faultless(check["item"], check["condition"], bmp))
+            continue
+        fault = facts.Check(
+            item=check["item"],
+            condition=check["condition"],
+            bmp=bmp,
+            note=check.get("note", ""),
+            due_at=span_of(check["due_at"], calendar)[1] if "due_at" in check else None,
+            told_at=_told_at(chain[-1], _first_to_say(check, chain, roots)),
+        )
+        checks.append(fault)
+    return tuple(checks)
+
+
+@lru_cache(maxsize=256)
+def _faultless(item: str, condition: str, bmp: str | None) -> facts.Check:
+    """Nearly every check is one of these. It starts no clock, so a site's visits can share it."""
+    return facts.Check(item=item, condition=condition, bmp=bmp)
+
+
+def _first_to_say(
+    check: Mapping[str, Any], chain: list[Version], roots: Mapping[str, str]
+) -> Version:
     def subject(each: Mapping[str, Any]) -> tuple[str, str | None, bool]:
         return each["item"], roots.get(each.get("bmp", "")), each["condition"] in facts.FAULTS
 
-    first_to_say_so = next(
+    return next(
         version
         for version in chain
         if version is chain[-1] or subject(check) in map(subject, version.body.get("checks", ()))
-    )
-    return facts.Check(
-        item=check["item"],
-        condition=check["condition"],
-        bmp=roots.get(check.get("bmp", "")),
-        note=check.get("note", ""),
-        due_at=span_of(check["due_at"], calendar)[1] if "due_at" in check else None,
-        told_at=_told_at(chain[-1], first_to_say_so),
     )
 
 

@@ -141,25 +141,25 @@ def _work_outside_permits(case: Case) -> Iterator[Finding]:
     # A runoff permit has no end of its own, and does not stand in for an erosion permit that has.
     permits = [permit for permit in permits if not is_open_ended(case, permit)] or permits
     terms = {
-        permit: (permit.issued_on or date.min, last_day(case, permit) or date.max)
+        permit.id: (permit.issued_on or date.min, last_day(case, permit) or date.max)
         for permit in permits
     }
     early: list[Fact] = []
     expired: dict[Permit, list[Fact]] = defaultdict(list)
     for fact in work:
         day = case.calendar.day_of(fact.at)
-        issued = [permit for permit in permits if terms[permit][0] <= day]
-        longest = max(issued, key=lambda permit: terms[permit][1], default=None)
+        issued = [permit for permit in permits if terms[permit.id][0] <= day]
+        longest = max(issued, key=lambda permit: terms[permit.id][1], default=None)
         if longest is None:
             early.append(fact)
-        elif terms[longest][1] < day:
+        elif terms[longest.id][1] < day:
             expired[longest].append(fact)
     if early:
-        first = min(permits, key=lambda permit: terms[permit][0])
-        issue = f"Permit {first.number} was not issued until {say_day(terms[first][0])}."
+        first = min(permits, key=lambda permit: terms[permit.id][0])
+        issue = f"Permit {first.number} was not issued until {say_day(terms[first.id][0])}."
         yield _of_work(case, "work_before_issue", "", early, issue, first)
     for permit, late in expired.items():
-        end = f"Permit {permit.number} ran through {say_day(terms[permit][1])}"
+        end = f"Permit {permit.number} ran through {say_day(terms[permit.id][1])}"
         if permit.expires_on is None:
             end += f", by the term in {term_citation(case, permit)}; no expiry is on record"
         yield _of_work(case, "work_after_expiry", permit.id, late, f"{end}.", permit)

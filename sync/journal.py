@@ -7,7 +7,7 @@ import hashlib
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlite_utils import Database, Migrations
 
@@ -75,8 +75,7 @@ class Stored:
     waits_for: str | None
 
 
-@dataclass(frozen=True, slots=True)
-class AcceptedRecord:
+class AcceptedRecord(NamedTuple):
     id: str
     root: str
     kind: str
@@ -228,8 +227,10 @@ def _accepted(db: Database, where: str, values: Sequence[Any]) -> list[AcceptedR
         "SELECT key, root, kind, stamp, facts FROM records "
         f"WHERE status = 'accepted' AND {where} ORDER BY position",
         values,
-    )
+    ).fetchall()
+    # As one text, the names that every record repeats are decoded only once.
+    pairs = ",".join(f"[{row[3]},{row[4]}]" for row in rows)
     return [
-        AcceptedRecord(key, root, kind, json.loads(stamp), json.loads(facts))
-        for key, root, kind, stamp, facts in rows
+        AcceptedRecord(row[0], row[1], row[2], stamp, facts)
+        for row, (stamp, facts) in zip(rows, json.loads(f"[{pairs}]"), strict=True)
     ]

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from decimal import Decimal
+from functools import lru_cache
 from typing import Literal, TypeAlias
 
 # Whole nanometres: inches and millimetres both convert exactly, so 12.7 mm equals 0.50 in.
@@ -28,6 +29,7 @@ def to_hundredths(depth: Depth) -> Depth:
     return round(depth / HUNDREDTH) * HUNDREDTH
 
 
+@lru_cache(maxsize=1024)
 def say_inches(depth: Depth) -> str:
     """Two decimals, or more where two would round 0.496 up to a threshold."""
     whole, _, fraction = f"{to_inches(depth):.4f}".partition(".")

@@ -19,6 +19,7 @@ UNREPORTED = {
     "have been given another way and is not counted as missed.",
     "work_goes_on": "No work is on record after the deadline, so this is not counted as missed.",
 }
+_OF_A_FACT = fields(Fact)
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +81,7 @@ def _happenings(case: Case) -> list[Event]:
     """The events, and the other records that a clock can name as if they were events."""
 
     def as_event(fact: Fact, name: str) -> Event:
-        return Event(type=name, **{each.name: getattr(fact, each.name) for each in fields(Fact)})
+        return Event(type=name, **{each.name: getattr(fact, each.name) for each in _OF_A_FACT})
 
     happened = case.all(Event)
     happened += [as_event(each, VILLAGE_INSPECTED) for each in case.inspections_by(Side.VILLAGE)]

@@ -91,8 +91,7 @@ def _duty(
         f"{case.calendar.say(due_at)}, {say_hours(rule.hours)} after "
         f"{'the rain ended' if from_end else 'that depth was reached'}.",
     ]
-    early = [visit for visit in visits if storm.reached_at <= visit.until < counts_from]
-    if early and status is not Status.MET:
+    if status is not Status.MET and (early := _too_early(visits, storm.reached_at, counts_from)):
         sentences.append(
             f"The inspection {early[-1].say_when(case.calendar)} does not count, because "
             f"{say_inches(case.rulebook.storm.threshold)} or more fell after it."
@@ -125,6 +124,12 @@ def _duty(
         uncertain_timing=uncertain,
         storm=found.figures,
     )
+
+
+def _too_early(
+    visits: list[Inspection], reached_at: datetime, counts_from: datetime
+) -> list[Inspection]:
+    return [visit for visit in visits if reached_at <= visit.until < counts_from]
 
 
 def _within_long_reading(case: Case, storm: Storm, visits: list[Inspection]) -> Inspection | None:

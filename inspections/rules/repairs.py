@@ -39,7 +39,6 @@ def repair_duties(case: Case) -> list[Duty]:
     if not case.rulebook.rules.bmp_repair.enabled:
         return []
     controls = {control.id: control for control in case.all(Control)}
-    fixes = _fixes(case)
     faults: list[Fault] = []
     for visit in case.all(Inspection):
         for check in visit.checks:
@@ -57,18 +56,8 @@ def repair_duties(case: Case) -> list[Duty]:
             if fault := next(standing, None):
                 fault.findings.append((visit, check))
             else:
-                faults.append(Fault([(visit, check)], _first_fix(found, fixes, controls)))
+                faults.append(Fault([(visit, check)], _first_fix(case, found, controls)))
     return [_duty(case, fault, controls) for fault in faults]
-
-
-def _fixes(case: Case) -> list[Mention]:
-    fixes = [Mention(repair, repair.item, repair.bmp) for repair in case.all(Repair)]
-    return fixes + [
-        Mention(visit, check.item, check.bmp)
-        for visit in case.all(Inspection)
-        for check in visit.checks
-        if check.condition == "ok" and not _faults_it_too(visit, check)
-    ]
 
 
 def _faults_it_too(visit: Inspection, sound: Check) -> bool:
@@ -80,14 +69,8 @@ def _faults_it_too(visit: Inspection, sound: Check) -> bool:
     )
 
 
-def _first_fix(found: Mention, fixes: list[Mention], controls: dict[str, Control]) -> Fact | None:
+def _first_fix(case: Case, found: Mention, controls: dict[str, Control]) -> Fact | None:
     seen = found.fact
-
-    def follows(fix: Fact) -> bool:
-        """A repair can share its finding's moment (fixed on the spot). A check must be later."""
-        if isinstance(fix, Repair):
-            return fix.until >= seen.at
-        return fix.id != seen.id and fix.until > seen.at
 
     def mends(fix: Mention) -> bool:
         """A finding that does not say which control can hold nobody to a particular one."""
@@ -95,10 +78,30 @@ def _first_fix(found: Mention, fixes: list[Mention], controls: dict[str, Control
             return found.item in (fix.item, controls[fix.bmp].type)
         return _same_control(found, fix, controls)
 
+    def finds_it_sound(visit: Inspection) -> bool:
+        return any(
+            check.condition == "ok"
+            and mends(Mention(visit, check.item, check.bmp))
+            and not _faults_it_too(visit, check)
+            for check in visit.checks
+        )
+
+    # A repair can share its finding's moment (fixed on the spot). A check must be later.
+    fixes: list[Fact] = [
+        repair
+        for repair in case.all(Repair)
+        if repair.until >= seen.at and mends(Mention(repair, repair.item, repair.bmp))
+    ]
+    # The visits are in time order, so none after the earliest fix can take its place.
+    earliest = min((max(fix.at, seen.at) for fix in fixes), default=case.now)
+    for visit in case.all(Inspection):
+        if visit.at > earliest:
+            break
+        if visit.id != seen.id and visit.until > seen.at and finds_it_sound(visit):
+            fixes.append(visit)
+            earliest = max(visit.at, seen.at)
     return min(
-        (fix.fact for fix in fixes if follows(fix.fact) and mends(fix)),
-        key=lambda fix: (max(fix.at, seen.at), _is_village_work(fix), fix.id),
-        default=None,
+        fixes, key=lambda fix: (max(fix.at, seen.at), _is_village_work(fix), fix.id), default=None
     )
 
 

@@ -1,5 +1,6 @@
 """Which storms count when a site has several sources, and which known duty each one is."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -76,6 +77,14 @@ def match_known(
     storms: Sequence[SiteStorm], known: Sequence[KnownStorm], gap: timedelta
 ) -> tuple[dict[int, str], list[KnownStorm]]:
     """The duty id that each storm (by index) keeps, and the known storms that have vanished."""
+    known_by_start = sorted(known, key=lambda old: old.figures.started_at)
+    starts = [old.figures.started_at for old in known_by_start]
+    longest = max((old.figures.ended_at - old.figures.started_at for old in known), default=gap)
+
+    def within_reach(storm: Storm) -> list[KnownStorm]:
+        first = bisect_left(starts, storm.started_at - gap - longest)
+        return known_by_start[first : bisect_right(starts, storm.ended_at + gap)]
+
     pairs = sorted(
         (
             not each.raises_duty,
@@ -85,7 +94,7 @@ def match_known(
             old.duty,
         )
         for index, each in enumerate(storms)
-        for old in known
+        for old in within_reach(each.storm)
         if not each.possible and _near(each.storm, old.figures, gap)
     )
     kept: dict[int, str] = {}

@@ -1,10 +1,15 @@
 """Evaluate a stale site, and store its results and its alerts together."""
 
 import logging
-from collections.abc import Callable
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 from datetime import timedelta
 from sqlite3 import OperationalError
 
+from inspections.duties import Duty
 from server.alerts import news
 from server.alerts.store import follow_duties
 from server.base.agency import Agency
@@ -12,51 +17,106 @@ from server.base.errors import UserError
 from server.compliance import results, sites
 from server.compliance.evaluating import Outcome, evaluate_site
 from server.compliance.records import intake
+from server.compliance.sites import SiteRow
 
 RETRY_AFTER_FAILURE = timedelta(minutes=5)
 MOST_ROUNDS = 3
+# Sites evaluated within this time share a commit. Storing them takes a fraction of it, which
+# bounds how long a push waits for the write lock.
+BATCH_SECONDS = 0.1
 
 log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class _Ready:
+    outcome: Outcome
+    duties: list[tuple[Duty, str]]
 
 
 def refresh_site(agency: Agency, site_id: str) -> None:
     """A site that fails to evaluate keeps its last results, and is marked with the cause."""
     # Another round follows when a record arrived meanwhile, or a waiver's duty has just appeared.
     for _ in range(MOST_ROUNDS):
-        site = sites.find_site(agency.db, site_id)
-        if site is None or not site.is_stale(agency.now()):
+        site = _if_stale(agency, site_id)
+        if site is None:
             return
-        try:
-            _store(agency, evaluate_site(agency, site))
-        except OperationalError:
-            raise
-        except Exception as error:
-            expected = isinstance(error, UserError)
-            log.error("Site %s cannot be evaluated: %s", site.id, error, exc_info=not expected)
-            cause = str(error) if expected else "A fault in Siltwatch; the server's log has it."
-            sites.mark_evaluated(agency, site, agency.now() + RETRY_AFTER_FAILURE, cause)
+        with _marking_failure(agency, site):
+            _store(agency, [_evaluate(agency, site)])
 
 
 def refresh_stale_sites(agency: Agency, go_on: Callable[[], bool] = lambda: True) -> None:
     """`go_on` is asked between sites, outside any transaction."""
-    for site in sites.stale_sites(agency.db, agency.now()):
-        if not go_on():
-            return
-        refresh_site(agency, site)
+    waiting = deque(sites.stale_sites(agency.db, agency.now()))
+    while waiting:
+        batch: list[_Ready] = []
+        store_at = time.monotonic() + BATCH_SECONDS
+        while waiting:
+            if not go_on():
+                waiting.clear()
+            elif site := _if_stale(agency, waiting.popleft()):
+                with _marking_failure(agency, site):
+                    batch.append(_evaluate(agency, site))
+            if time.monotonic() >= store_at:
+                break
+        if batch:
+            _store_batch(agency, batch)
 
 
-def _store(agency: Agency, outcome: Outcome) -> None:
-    db, site, found = agency.db, outcome.site, outcome.evaluation
+def _if_stale(agency: Agency, site_id: str) -> SiteRow | None:
+    site = sites.find_site(agency.db, site_id)
+    return site if site and site.is_stale(agency.now()) else None
+
+
+@contextmanager
+def _marking_failure(agency: Agency, site: SiteRow) -> Iterator[None]:
+    try:
+        yield
+    except OperationalError:
+        raise
+    except Exception as error:
+        expected = isinstance(error, UserError)
+        log.error("Site %s cannot be evaluated: %s", site.id, error, exc_info=not expected)
+        cause = str(error) if expected else "A fault in Siltwatch; the server's log has it."
+        sites.mark_evaluated(agency, site, agency.now() + RETRY_AFTER_FAILURE, cause)
+
+
+def _evaluate(agency: Agency, site: SiteRow) -> _Ready:
+    outcome = evaluate_site(agency, site)
     calendar = outcome.rulebook.calendar
+    return _Ready(outcome, results.show_duties(site.id, outcome.evaluation.duties, calendar))
+
+
+def _store_batch(agency: Agency, batch: Sequence[_Ready]) -> None:
+    """A site that is still stale afterwards gets its further rounds alone."""
+    try:
+        _store(agency, batch)
+    except OperationalError:
+        raise
+    except Exception:
+        log.warning("A batch of results was not stored. Its sites are now tried one at a time.")
+    for ready in batch:
+        refresh_site(agency, ready.outcome.site.id)
+
+
+def _store(agency: Agency, batch: Sequence[_Ready]) -> None:
     with intake(agency) as entering:
-        # Results from before the latest record could raise an alert that it disproves.
-        if not sites.mark_evaluated(agency, site, found.holds_until, None):
-            return
-        met_before = results.met_storm_duties(db, site.id) if news.is_set_up(agency) else {}
-        new_duties = results.save_duties(db, site.id, found.duties, calendar)
-        results.save_discrepancies(db, site.id, [*found.discrepancies, *found.accepted], calendar)
-        results.save_permits(db, site.id, found.permits)
-        results.save_waiver_requests(db, site.id, found.waiver_requests)
-        follow_duties(db, site.id, found.duties, agency.now())
-        news.follow_site(agency, outcome, met_before)
-        entering.wake(new_duties)
+        for ready in batch:
+            site, found = ready.outcome.site, ready.outcome.evaluation
+            # Results from before the latest record could raise an alert that it disproves.
+            if sites.mark_evaluated(agency, site, found.holds_until, None):
+                entering.wake(_save(agency, ready))
+
+
+def _save(agency: Agency, ready: _Ready) -> list[str]:
+    """Gives the ids of the duties that are new."""
+    db, outcome = agency.db, ready.outcome
+    site, found, calendar = outcome.site, outcome.evaluation, outcome.rulebook.calendar
+    met_before = results.met_storm_duties(db, site.id) if news.is_set_up(agency) else {}
+    new_duties = results.save_duties(db, site.id, ready.duties)
+    results.save_discrepancies(db, site.id, [*found.discrepancies, *found.accepted], calendar)
+    results.save_permits(db, site.id, found.permits)
+    results.save_waiver_requests(db, site.id, found.waiver_requests)
+    follow_duties(db, site.id, found.duties, agency.now())
+    news.follow_site(agency, outcome, met_before)
+    return new_duties

@@ -18,6 +18,8 @@ from inspections.reconciliation import Discrepancy
 from inspections.rules.storm_sources import KnownStorm
 from server.base.database import to_stored
 
+_TO_JSON = json.JSONEncoder(check_circular=False).encode
+
 
 def has_duty(db: Database, site: str, duty: str) -> bool:
     query = "SELECT 1 FROM duties WHERE site = ? AND id = ?"
@@ -50,20 +52,24 @@ def known_storms(db: Database, site: str) -> list[KnownStorm]:
     ]
 
 
-def save_duties(db: Database, site: str, duties: Sequence[Duty], calendar: Calendar) -> list[str]:
+def show_duties(site: str, duties: Sequence[Duty], calendar: Calendar) -> list[tuple[Duty, str]]:
+    """Each with its text. This is most of the cost of saving them, and needs no write lock."""
+    return [(duty, _TO_JSON({"site": site} | duty.as_json(calendar))) for duty in duties]
+
+
+def save_duties(db: Database, site: str, duties: Sequence[tuple[Duty, str]]) -> list[str]:
     """Writes only what differs. Gives the ids that the site has never had before."""
     rows = db.execute("SELECT id, listed, shown FROM duties WHERE site = ?", [site])
     before = {duty: shown if listed else None for duty, listed, shown in rows}
     new_ids = []
-    for duty in duties:
-        shown = json.dumps({"site": site} | duty.as_json(calendar))
+    for duty, shown in duties:
         if before.get(duty.id) != shown:
             _save_duty(db, site, duty.id, duty, shown, listed=True)
         # A waiver may name the duty by an id that it had while fewer records had arrived.
         for former in set(duty.former_ids).difference(before, [duty.id]):
             _save_duty(db, site, former, duty, shown, listed=False)
         new_ids += [each for each in (duty.id, *duty.former_ids) if each not in before]
-    current = {duty.id for duty in duties}
+    current = {duty.id for duty, _ in duties}
     db.conn.executemany(
         "UPDATE duties SET listed = 0 WHERE site = ? AND id = ?",
         [(site, duty) for duty, shown in before.items() if shown and duty not in current],

@@ -161,6 +161,11 @@ def stale_sites(db: Database, now: datetime) -> list[str]:
     return [site for (site,) in rows]
 
 
+def count_stale(db: Database, now: datetime) -> int:
+    query = "SELECT count(*) FROM sites WHERE stale_at <= ?"
+    return int(db.execute(query, [to_stored(now)]).fetchone()[0])
+
+
 def failing_sites(db: Database) -> list[SiteRow]:
     rows = db.execute(f"SELECT {_COLUMNS} FROM sites WHERE error IS NOT NULL")
     return [SiteRow(*row) for row in rows]

@@ -20,6 +20,8 @@ from weather import feed_store, forecasts, store
 from weather.readings import Reading, say_inches, to_hundredths
 
 SITES_PER_COMMIT = 50
+# This many stale sites are about a second's work.
+FLOOD = 150
 JUST_ASKED = timedelta(minutes=30)
 # A look at every site is costly only where there are many.
 LOOK_EVERY_PER_SITE = timedelta(milliseconds=10)
@@ -36,7 +38,7 @@ class RainWatch:
     def step(self) -> None:
         now = self.agency.now()
         self._release_fills(now)
-        self.weigh_sites()
+        self.weigh_sites(give_way=True)
         if now >= self.next_look:
             watched = site_watch.watched_sites(self.agency.db)
             self._look_over(watched, now)
@@ -52,10 +54,13 @@ class RainWatch:
                 sites.mark_station_changed(db, source)
         self.stepped_at = now
 
-    def weigh_sites(self) -> None:
+    def weigh_sites(self, give_way: bool = False) -> None:
+        """Threads share one core, so in a flood this can give way to the opening of duties."""
         db = self.agency.db
         waiting = site_watch.sites_to_weigh(db)
         for first in range(0, len(waiting), SITES_PER_COMMIT):
+            if give_way and sites.count_stale(db, self.agency.now()) >= FLOOD:
+                return
             weighed = [self._weigh(site) for site in waiting[first : first + SITES_PER_COMMIT]]
             with writing(db):
                 for each in filter(None, weighed):

@@ -1,9 +1,11 @@
+import uuid
 from collections import Counter
 from datetime import timedelta
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from inspections.duties import derive_id
 from inspections.people import Side
 from tests.support.scene import Scene
 from tests.support.times import local, short
@@ -58,3 +60,9 @@ def test_nothing_changes_before_the_moment_that_an_evaluation_holds_until(scene,
 def test_no_two_duties_share_an_id(scene):
     ids = [duty.id for duty in scene.evaluate(AS_OF).duties]
     assert len(ids) == len(set(ids))
+
+
+@given(st.lists(st.text() | st.dates(), min_size=1))
+def test_a_derived_id_is_the_version_5_uuid_of_its_parts(parts):
+    namespace = uuid.UUID("6f1d1c0e-52b8-4c1f-9a55-7d0b7a3e91c4")
+    assert derive_id(*parts) == str(uuid.uuid5(namespace, "/".join(map(str, parts))))
