@@ -41,6 +41,11 @@ def create_journal(db: Database) -> None:
     db.execute("CREATE INDEX records_waiting ON records (waits_for) WHERE waits_for IS NOT NULL")
 
 
+@migrations()
+def index_amendments(db: Database) -> None:
+    db.execute("CREATE INDEX amendments ON records (site, root, position) WHERE root != key")
+
+
 @dataclass(frozen=True, slots=True)
 class Origin:
     """Who sent a record, and when. `details` is whatever else the judge wants kept."""
@@ -164,6 +169,18 @@ def accepted_on(db: Database, site: str, kind: str | None = None) -> list[Accept
     return _accepted(db, "site = ? AND kind = coalesce(?, kind)", [site, kind])
 
 
+def latest_in_force(db: Database, site: str, kind: str) -> AcceptedRecord | None:
+    """Of the site's records of a kind that are in force and not void, the last by its `at`."""
+    rows = db.execute(
+        "SELECT root, key, json_extract(facts, '$.at'), json_extract(facts, '$.void') "
+        "FROM records WHERE site = ? AND kind = ? AND status = 'accepted' ORDER BY position",
+        [site, kind],
+    )
+    lines = {root: (key, at, void) for root, key, at, void in rows}
+    times = {key: at for key, at, void in lines.values() if not void}
+    return accepted_record(db, site, max(times, key=times.__getitem__)) if times else None
+
+
 def contents_on(db: Database, site: str) -> list[tuple[str, str]]:
     """The id and the text as sent of each accepted record."""
     return db.execute(
@@ -180,8 +197,11 @@ def accepted_record(db: Database, site: str, record_id: str) -> AcceptedRecord |
 def in_force(db: Database, site: str, root: str) -> str:
     """The id of the latest amendment in a line, or of the record itself."""
     row = db.execute(
-        "SELECT key FROM records WHERE site = ? AND root = ? ORDER BY position DESC LIMIT 1",
-        [site, root],
+        "SELECT key, position FROM records WHERE site = :site AND root = :root AND root != key "
+        "UNION ALL "
+        "SELECT key, position FROM records WHERE key = :root AND root = :root AND +site = :site "
+        "ORDER BY position DESC LIMIT 1",
+        {"site": site, "root": root},
     ).fetchone()
     return str(row[0])
 

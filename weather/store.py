@@ -115,8 +115,24 @@ def readings_between(db: Database, source: str, start: datetime, end: datetime) 
     return without_struck(as_measured(db, source, start, end), strikes.periods(db, source))
 
 
-def all_readings(db: Database, source: str) -> list[Reading]:
-    return without_struck(_select(db, source, "true", []), strikes.periods(db, source))
+def known_readings(db: Database, source: str) -> list[Reading]:
+    """All that have a figure and are not struck, with each dry spell as one reading."""
+    struck = [(to_seconds(start), to_seconds(end)) for start, end in strikes.periods(db, source)]
+    rows = db.execute(
+        "SELECT start, end, depth, frozen FROM readings "
+        "WHERE source = ? AND superseded_at IS NULL AND depth IS NOT NULL ORDER BY end",
+        [source],
+    )
+    # Nearly every hour is dry, and joining them as numbers spares making a reading of each.
+    joined: list[tuple[int, int, int, int]] = []
+    for start, end, depth, frozen in rows:
+        if struck and any(first <= start and end <= last for first, last in struck):
+            continue
+        if joined and joined[-1][1] == start and depth == joined[-1][2] == 0:
+            joined[-1] = joined[-1][0], end, 0, False
+        else:
+            joined.append((start, end, depth, frozen))
+    return _readings(joined)
 
 
 def wet_readings(db: Database, source: str) -> list[Reading]:
@@ -192,6 +208,10 @@ def _select(
         f"WHERE source = ? AND superseded_at IS NULL AND {condition} ORDER BY end LIMIT ?",
         [source, *values, most],
     )
+    return _readings(rows)
+
+
+def _readings(rows: Iterable[tuple[int, int, int | None, int]]) -> list[Reading]:
     return [
         Reading(from_seconds(start), from_seconds(end), depth, bool(frozen))
         for start, end, depth, frozen in rows

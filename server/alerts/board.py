@@ -41,16 +41,17 @@ def missed_lines(
     db = agency.db
     page = store.list_alerts(db, replace(scope, limit=ALERTS_PER_PAGE), states, filters)
     on_page = {alert["id"] for alert in page.items}
-    their_sites = Scope({alert["site"] for alert in page.items})
+    their_sites = {alert["site"] for alert in page.items}
     groups: dict[tuple[str, str], list[dict[str, Any]]] = defaultdict(list)
     for alert in listings.every_page(
-        lambda each: store.list_alerts(db, each, states, filters), their_sites
+        lambda each: store.list_alerts(db, each, states, filters), Scope(their_sites)
     ):
         groups[alert["site"], alert["rule"]].append(alert)
+    visits = {site: _last_visit(agency, site) for site in their_sites}
     lines = [
         Line(
             sorted(alerts, key=lambda alert: alert["due_at"]),
-            _last_visit(agency, site),
+            visits[site],
             devices.last_sync_of(agency, sites.permittees_of(db, site)),
         )
         for (site, _), alerts in groups.items()
@@ -65,10 +66,5 @@ def _gravity(line: Line) -> tuple[bool, int, str]:
 
 
 def _last_visit(agency: Agency, site: str) -> dict[str, str] | None:
-    in_force = {each.root: each for each in journal.accepted_on(agency.db, site, "inspection")}
-    visits = [
-        {**each.facts, "side": each.stamp["side"]}
-        for each in in_force.values()
-        if not each.facts["void"]
-    ]
-    return max(visits, key=lambda visit: visit["at"], default=None)
+    visit = journal.latest_in_force(agency.db, site, "inspection")
+    return {**visit.facts, "side": visit.stamp["side"]} if visit else None

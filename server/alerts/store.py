@@ -67,6 +67,11 @@ def add_assignees(db: Database) -> None:
     db.execute("ALTER TABLE alerts ADD COLUMN assigned_to TEXT REFERENCES accounts")
 
 
+@migrations()
+def index_rain_notices(db: Database) -> None:
+    db.execute("CREATE INDEX rain_notices_by_state ON rain_notices (kind, state, raised_at, id)")
+
+
 @dataclass(frozen=True, slots=True)
 class AlertRow:
     id: str

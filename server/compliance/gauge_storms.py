@@ -9,7 +9,6 @@ from weakref import WeakKeyDictionary
 from server.base.agency import Agency
 from server.compliance.gauges import FILLED_AFTER, Gauge, Kind, filled, with_snow_marked
 from weather import store, strikes
-from weather.combining import with_dry_spells_joined
 from weather.readings import Reading
 from weather.storms import Source, StormRule, find_storms, when_first_known
 
@@ -79,6 +78,6 @@ def _station(agency: Agency, memory: _Memory, code: str) -> list[Reading]:
     version = store.version(agency.db, code)
     kept = memory.stations.get(code)
     if kept is None or kept[0] != version:
-        kept = version, with_dry_spells_joined(store.all_readings(agency.db, code))
+        kept = version, store.known_readings(agency.db, code)
         memory.stations[code] = kept
     return kept[1]

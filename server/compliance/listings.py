@@ -17,6 +17,7 @@ from server.base.errors import UserError
 from server.compliance import sites
 
 PAGE_SIZE = 1000
+FEW_SITES = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,9 +125,11 @@ def select_page(
 ) -> Listing:
     order = f"{query.order}, {query.table}.id"
     where, values = _among(f"{query.table}.site", scope.sites)
+    # A plus keeps SQLite off the filter's index, which would walk every other site's rows too.
+    plus = "+" if scope.sites is not None and len(scope.sites) <= FEW_SITES else ""
     for column, choices in filters.items():
         if choices:
-            where += f" AND {column} IN ({', '.join('?' * len(choices))})"
+            where += f" AND {plus}{column} IN ({', '.join('?' * len(choices))})"
             values += choices
     if scope.cursor:
         where += f" AND ({order}) > (?, ?)"

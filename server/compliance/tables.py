@@ -63,3 +63,8 @@ def create_permit_record(db: Database) -> None:
         ) STRICT""")
     # Evaluation fills the permits table.
     db.execute("UPDATE sites SET changes = changes + 1, stale_at = ''")
+
+
+@migrations()
+def index_open_discrepancies(db: Database) -> None:
+    db.execute("CREATE INDEX open_discrepancies ON discrepancies (at, id) WHERE NOT accepted")
