@@ -29,6 +29,8 @@ class Topic(StrEnum):
     REMINDER = "reminder"
     RAIN_EXPECTED = "rain_expected"
     WITHDRAWN = "withdrawn"
+    IN_DIGEST = "in_digest"
+    """Never sent by itself. It marks who has read of a miss in a digest."""
 
 
 @dataclass(frozen=True, slots=True)

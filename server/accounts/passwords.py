@@ -29,6 +29,11 @@ def set_password(agency: Agency, person: Person, password: str) -> None:
         end_passes(agency, person, Purpose.SIGN_IN, Purpose.SET_PASSWORD, Purpose.SET_UP_DEVICE)
 
 
+def has_password(agency: Agency, person: Person) -> bool:
+    query = "SELECT password_hash IS NOT NULL FROM accounts WHERE email = ?"
+    return bool(agency.db.execute(query, [person.email]).fetchone()[0])
+
+
 def check_password(agency: Agency, email: str, password: str, address: str) -> Person:
     # Hashed, because people do type their password into the e-mail box.
     attempt = [hash_secret(email.strip().lower()), address]

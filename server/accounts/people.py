@@ -1,6 +1,8 @@
 """Accounts. An account's e-mail address is its lasting name in the journal."""
 
-from inspections.fields import EMAIL
+from marshmallow import ValidationError
+from marshmallow.validate import Email
+
 from inspections.people import Person, Role
 from server.base.agency import Agency
 from server.base.database import to_stored, writing
@@ -8,11 +10,11 @@ from server.base.errors import UserError
 
 
 def add_person(agency: Agency, email: str, name: str, role: Role) -> Person:
-    person = Person(email.strip().lower(), " ".join(name.split()), role)
-    if not EMAIL.fullmatch(person.email) or not person.email.isprintable():
-        raise UserError(f"{email!r} is not an e-mail address.")
-    if not person.name or not person.name.isprintable():
-        raise UserError("The account needs a name, in printable text.")
+    person = Person(email.strip().lower(), _tidy_name(name), role)
+    try:
+        Email()(person.email)
+    except ValidationError:
+        raise UserError(f"{email!r} is not an e-mail address.") from None
     with writing(agency.db):
         added = agency.db.execute(
             "INSERT OR IGNORE INTO accounts (email, name, role, created_at) VALUES (?, ?, ?, ?)",
@@ -21,6 +23,12 @@ def add_person(agency: Agency, email: str, name: str, role: Role) -> Person:
         if not added.rowcount:
             raise UserError(f"There is already an account for {person.email}.", "already_exists")
     return person
+
+
+def rename(agency: Agency, email: str, name: str) -> None:
+    """Records keep the name under which they were written."""
+    with writing(agency.db):
+        agency.db.execute("UPDATE accounts SET name = ? WHERE email = ?", [_tidy_name(name), email])
 
 
 def find_person(agency: Agency, email: str) -> Person | None:
@@ -64,3 +72,10 @@ def _active(agency: Agency, where: str) -> list[Person]:
         "ORDER BY name COLLATE NOCASE"
     )
     return [Person(email, name, Role(role)) for email, name, role in rows]
+
+
+def _tidy_name(name: str) -> str:
+    tidy = " ".join(name.split())
+    if not tidy or not tidy.isprintable():
+        raise UserError("The account needs a name, in printable text.")
+    return tidy

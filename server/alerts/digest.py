@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from inspections.calendars import DAY, say_day
-from inspections.news import OLDEST_MISS_MAILED
+from inspections.news import OLDEST_MISS_MAILED, Topic
 from inspections.people import Person, Role
 from server.accounts import people
 from server.accounts.address import address_of
@@ -28,26 +28,42 @@ def queue_digests(agency: Agency) -> None:
     if not at <= now < at + LATEST or outbox.digest_is_done(db, str(day)):
         return
     readers = [each for each in people.list_people(agency) if each.role is not Role.INSPECTOR]
-    bodies = {person: _paragraphs(agency, person, now) for person in readers}
+    missed = {person: _missed(agency, person, now) for person in readers}
+    bodies = {person: _paragraphs(agency, person, missed[person], now) for person in readers}
     with writing(db):
-        if outbox.claim_digest(db, str(day)):
-            for person, paragraphs in bodies.items():
-                if paragraphs:
-                    body = letters.signed(paragraphs, address_of(agency))
-                    outbox.queue_message(
-                        db, person.email, f"Siltwatch digest for {say_day(day)}", body, now
-                    )
+        if not outbox.claim_digest(db, str(day)):
+            return
+        for person, paragraphs in bodies.items():
+            if paragraphs:
+                subject = f"Siltwatch digest for {say_day(day)}"
+                body = letters.signed(paragraphs, address_of(agency))
+                told = [_as_told(agency, person, alert) for alert in missed[person][:MOST_LINES]]
+                outbox.add_news(db, told)
+                outbox.queue_message(db, person.email, subject, body, now, items=told)
 
 
-def _paragraphs(agency: Agency, person: Person, now: datetime) -> list[str]:
-    db, scope = agency.db, listings.scope_of(agency.db, person)
+def _missed(agency: Agency, person: Person, now: datetime) -> list[dict[str, Any]]:
+    scope = listings.scope_of(agency.db, person)
     grace = timedelta(hours=agency.settings.alerts.sync_grace_hours)
-    missed = [
+    return [
         alert
-        for alert in store.list_alerts(db, scope, ["active", "acknowledged"]).items
+        for alert in store.list_alerts(agency.db, scope, store.STANDING).items
         if _time(alert, "due_at") + grace <= now
         and _time(alert, "raised_at") - _time(alert, "due_at") <= OLDEST_MISS_MAILED
     ]
+
+
+def _as_told(agency: Agency, person: Person, alert: dict[str, Any]) -> outbox.Item:
+    """So that the reader hears if the miss is withdrawn."""
+    turn = str(store.alerts_on(agency.db, alert["site"])[alert["duty"]].withdrawals)
+    about = alert["site"], alert["id"], Topic.IN_DIGEST, turn, person.email
+    return outbox.Item(*about, alert["title"], "", _time(alert, "due_at"), agency.now())
+
+
+def _paragraphs(
+    agency: Agency, person: Person, missed: list[dict[str, Any]], now: datetime
+) -> list[str]:
+    db, scope = agency.db, listings.scope_of(agency.db, person)
     due = listings.list_due(db, scope, now + DAY).items
     sections = [
         _section(agency, "MISSED, AND NOT MADE UP", missed),

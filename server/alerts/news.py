@@ -21,6 +21,7 @@ from server.compliance import listings, sites
 from server.compliance.evaluating import Outcome
 from sync import journal
 
+ACCUSING = (Topic.MISSED, Topic.UNACKNOWLEDGED, Topic.IN_DIGEST)
 # These follow from something that happened once, and not from how a duty stands.
 ONE_OFF = (Topic.ASSIGNED, Topic.NO_RAIN_DATA, Topic.RAIN_EXPECTED)
 
@@ -142,9 +143,12 @@ def _duty_news(
             alerted_at=alert.changed_at if alert else None,
         )
         for news in news_of(duty, standing, grace, calendar, now):
-            # An alert keeps its id when its duty's changes, and can be raised again.
+            # A deadline that moves to another day earns another reminder. An alert keeps its id
+            # when its duty's changes, and can be raised again.
             about, turn = duty.id, undone[duty.id] if news.topic is Topic.UNDONE else ""
-            if alert and news.topic in (Topic.MISSED, Topic.UNACKNOWLEDGED):
+            if news.topic is Topic.REMINDER:
+                turn = str(calendar.day_of(duty.due_at))
+            elif alert and news.topic in ACCUSING:
                 about, turn = alert.id, str(alert.withdrawals)
             title, text = _words(duty, calendar)
             for recipient in audiences[news.audience]:
@@ -200,10 +204,7 @@ def _retractions(
         text = duty.explanation if duty else store.NEVER_AROSE
         turn = str(alert.withdrawals - 1)
         for item in told:
-            accused = item.topic in (Topic.MISSED, Topic.UNACKNOWLEDGED) and (
-                item.about,
-                item.turn,
-            ) == (alert.id, turn)
+            accused = item.topic in ACCUSING and (item.about, item.turn) == (alert.id, turn)
             if accused or (item.topic is Topic.ASSIGNED and item.about == duty_id):
                 yield replace(
                     item,

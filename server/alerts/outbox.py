@@ -156,7 +156,12 @@ def sent_lately(db: Database, recipient: str, since: datetime) -> bool:
 
 
 def messages_to_try(db: Database, now: datetime, webhook: bool) -> list[Message]:
-    where = "next_try <= ? AND (recipient = ?) = ? ORDER BY rowid LIMIT 200"
+    """All that wait for a recipient go together and in order, so a withdrawal follows its miss."""
+    where = (
+        "next_try IS NOT NULL "
+        "AND recipient IN (SELECT recipient FROM messages WHERE next_try <= ?) "
+        "AND (recipient = ?) = ? ORDER BY +rowid LIMIT 2000"
+    )
     return _messages(db, where, [to_stored(now), WEBHOOK, webhook])
 
 

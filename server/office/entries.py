@@ -1,5 +1,6 @@
 """Filing a log entry from a desk, and correcting one."""
 
+import uuid
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,15 +11,17 @@ from inspections.events import label_of_event
 from inspections.people import Side
 from inspections.schemas import METHODS
 from server.alerts.outstanding import outstanding_duties
+from server.base.database import writing
 from server.base.errors import UserError
 from server.base.web import current_agency
 from server.compliance import desk, permit_steps, sites
 from server.compliance.evaluating import rulebook_of
 from server.compliance.sites import SiteRow
-from server.office.forms import handle, keep_uploads, moment_of
+from server.office.forms import handle, keep_uploads, moment_of, require_unchanged
 from server.office.permit_forms import Input, filled, read_inputs
 from server.office.sign_in import viewer
 from server.reports.site_log import CONDITIONS, KINDS, site_log
+from sync import journal
 
 NOTE = {"note": Input("Note", "lines")}
 INPUTS = {
@@ -59,19 +62,17 @@ def new(site: str) -> ResponseReturnValue:
     )
     subjects = _subjects(row)
 
+    # A refused form keeps its photos, and one that is sent twice is still one entry.
+    entry_id, kept = form.get("entry") or str(uuid.uuid4()), form.getlist("kept")
+
     def act() -> tuple[str, str]:
-        body = filled(read_inputs(inputs, form)) | _particulars(kind, row, subjects)
+        kept.extend(each for each in keep_uploads() if each not in kept)
+        body = filled(read_inputs(inputs, form) | {"photos": kept or None})
+        body |= _particulars(kind, row, subjects)
         if side is Side.VILLAGE and form.get("for_permittee"):
             body["on_behalf_of"] = {"side": Side.PERMITTEE.value, "name": form.get("named", "")}
-        record = desk.new_record(
-            kind,
-            row.id,
-            moment_of(form, calendar),
-            body | filled({"photos": keep_uploads() or None}),
-        )
-        desk.enter(
-            agency, desk.office_of(person), [record | {"written_at": calendar.iso(agency.now())}]
-        )
+        record = desk.new_record(kind, row.id, moment_of(form, calendar), body) | {"id": entry_id}
+        _enter_once(record, calendar.iso(agency.now()))
         return "The entry is in the log.", url_for("office.sites.show", site=row.id)
 
     return handle(
@@ -79,6 +80,8 @@ def new(site: str) -> ResponseReturnValue:
         act,
         site=row,
         kind=kind,
+        entry_id=entry_id,
+        kept=kept,
         kinds={
             name: TITLES[name]
             for name in INPUTS
@@ -109,6 +112,7 @@ def correct(site: str, root: str) -> ResponseReturnValue:
     inputs, shown = INPUTS.get(entry.kind, {}), _day_and_time(record, calendar.iso(entry.at))
 
     def act() -> tuple[str, str]:
+        require_unchanged(record)
         changes = read_inputs(inputs, form)
         if record["body"].get("checks"):
             changes["checks"] = [
@@ -133,11 +137,23 @@ def correct(site: str, root: str) -> ResponseReturnValue:
         act,
         site=row,
         entry=entry,
+        version=record["id"],
         checks=record["body"].get("checks"),
         inputs=inputs,
         values=values,
         conditions=CONDITIONS,
     )
+
+
+def _enter_once(record: desk.Record, now: str) -> None:
+    """The same form, changed and sent again after Back, is a new entry."""
+    agency = current_agency()
+    with writing(agency.db):
+        if journal.accepted_record(agency.db, record["site"], record["id"]):
+            if desk.as_sent(agency, record["id"]).items() >= record.items():
+                return
+            record = record | {"id": str(uuid.uuid4())}
+        desk.enter(agency, desk.office_of(viewer()), [record | {"written_at": now}])
 
 
 def _day_and_time(record: Mapping[str, Any], local: str) -> dict[str, str]:

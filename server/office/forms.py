@@ -55,6 +55,15 @@ def moment_of(values: Mapping[str, str], calendar: Calendar, prefix: str = "") -
         raise UserError(f'"{clock[:40]}" is not a time like 14:30.') from None
 
 
+def require_unchanged(record: Mapping[str, Any]) -> None:
+    """A form that was opened on an older version would undo the newer one in silence."""
+    if request.form.get("version", record["id"]) != record["id"]:
+        raise UserError(
+            "Somebody changed this after you opened it. Open it again to see their change.",
+            "cannot_decide",
+        )
+
+
 def keep_uploads(name: str = "photos") -> list[str]:
     """Stores the form's files, and gives their hashes."""
     kept = []

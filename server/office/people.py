@@ -68,7 +68,10 @@ def change() -> ResponseReturnValue:
     if action in ("deactivate", "reactivate"):
         management.set_active(agency, by, email, action == "reactivate")
     else:
-        management.change_role(agency, by, email, _role())
+        with writing(agency.db):
+            management.change_role(agency, by, email, _role())
+            if "name" in request.form:
+                people.rename(agency, email, request.form["name"])
     flash(f"The account of {email} is changed.")
     return redirect(url_for(".index"), 303)
 

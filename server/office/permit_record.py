@@ -19,6 +19,7 @@ from server.compliance.evaluating import evaluate_site, rulebook_of
 from server.compliance.listings import Scope
 from server.compliance.sites import SiteRow
 from server.office import permit_forms as forms
+from server.office.forms import require_unchanged
 from server.office.sign_in import viewer
 
 pages = Blueprint("record", __name__, url_prefix="/sites/<site>")
@@ -88,13 +89,15 @@ def correct(site: str, root: str) -> ResponseReturnValue:
         raise UserError("There is no such permit on this site.", "not_found")
     inputs = forms.SITE_INPUTS if root == row.id else forms.PERMIT_INPUTS
 
+    record = desk.in_force(agency, row.id, root)
+
     def amend() -> str:
+        require_unchanged(record)
         changes, reason = forms.read_inputs(inputs, request.form), request.form.get("reason", "")
         permit_steps.correct_record(agency, desk.office_of(viewer()), row.id, root, changes, reason)
         return "The correction is on record."
 
-    values = desk.in_force(agency, row.id, root)["body"]
-    return _form(row, "correct", amend, inputs=inputs, values=values)
+    return _form(row, "correct", amend, inputs=inputs, values=record["body"], version=record["id"])
 
 
 @pages.post("/records/<root>/void")

@@ -19,7 +19,7 @@ from flask import (
 from flask.typing import ResponseReturnValue
 
 from inspections.people import Person
-from server.accounts import passes, passwords
+from server.accounts import passes, passwords, people
 from server.accounts.passes import Purpose
 from server.base.errors import UserError
 from server.base.web import current_agency
@@ -104,10 +104,14 @@ def set_password(secret: str) -> ResponseReturnValue:
     person = passes.holder_of(agency, secret, Purpose.SET_PASSWORD)
     if person is None:
         raise UserError("This link has been used or has expired. Ask for a new one.", "not_found")
-    page = {"person": person, "shortest": passwords.SHORTEST_PASSWORD}
+    # Whoever invited a person chose the name, so its owner confirms it before their first record.
+    is_new = not passwords.has_password(agency, person)
+    page = {"person": person, "is_new": is_new, "shortest": passwords.SHORTEST_PASSWORD}
     if request.method != "POST":
         return render_template("office/set_password.html", **page)
     try:
+        if is_new:
+            people.rename(agency, person.email, request.form.get("name", person.name))
         passwords.set_password(agency, person, request.form.get("password", ""))
     except UserError as error:
         return render_template("office/set_password.html", error=error, **page), error.status

@@ -10,7 +10,7 @@ from inspections.people import Side
 from server.base.errors import UserError
 from server.base.web import current_agency
 from server.compliance import desk, permit_steps, sites
-from server.office.forms import handle, keep_uploads
+from server.office.forms import handle, keep_uploads, require_unchanged
 from server.office.permit_forms import SITE_INPUTS, Input, filled, read_inputs
 from server.office.sign_in import viewer
 
@@ -52,10 +52,12 @@ def edit(site: str) -> ResponseReturnValue:
     row = sites.require_site(agency.db, person, site)
     if permit_steps.side_of(agency, person, row) is not Side.VILLAGE:
         raise UserError("Only the village's side changes a site's record.", "forbidden")
-    body = desk.in_force(agency, row.id, row.id)["body"]
+    record = desk.in_force(agency, row.id, row.id)
+    body = record["body"]
     tracked_on = (body.get("tracked_from") or "")[:10]
 
     def act() -> tuple[str, str]:
+        require_unchanged(record)
         changes = _body(body.get("photos") or [])
         # The form shows only its date, which must not move a time that was left alone.
         if changes["tracked_from"] == tracked_on:
@@ -74,6 +76,7 @@ def edit(site: str) -> ResponseReturnValue:
         "office/site_form.html",
         act,
         site=row,
+        version=record["id"],
         inputs=INPUTS,
         values=values,
         rulebooks=agency.rulebooks,

@@ -76,17 +76,10 @@ def send_mail(agency: Agency) -> None:
     try:
         with mail_server(settings) as server:
             while waiting:
-                try:
-                    server.send_message(_letter(waiting[0], settings))
+                if refusal := _hand_over(server, waiting[0], settings):
+                    outbox.note_failure(db, waiting[:1], refusal, agency.now())
+                else:
                     outbox.note_sent(db, waiting[0], agency.now())
-                except (
-                    smtplib.SMTPRecipientsRefused,
-                    smtplib.SMTPDataError,
-                    smtplib.SMTPNotSupportedError,
-                    ValueError,
-                ) as error:
-                    # One address that is refused must not hold up the others.
-                    outbox.note_failure(db, waiting[:1], _cause(error), agency.now())
                 waiting.pop(0)
     except (OSError, UnicodeError) as error:
         log.warning("Mail cannot be sent: %s", _cause(error))
@@ -130,6 +123,24 @@ def send_webhooks(agency: Agency) -> None:
             outbox.note_sent(db, message, agency.now())
         else:
             outbox.note_failure(db, [message], f"It answered {status}", agency.now())
+
+
+def _hand_over(server: smtplib.SMTP, message: Message, settings: MailSettings) -> str | None:
+    """Gives the cause if this one message cannot go, which must not hold up the others."""
+    try:
+        server.send_message(_letter(message, settings), to_addrs=[message.recipient])
+    except (
+        smtplib.SMTPRecipientsRefused,
+        smtplib.SMTPDataError,
+        smtplib.SMTPNotSupportedError,
+    ) as error:
+        return _cause(error)
+    except OSError:
+        raise
+    except Exception as error:
+        # The standard library's parser fails in many ways on a mistyped address.
+        return f"The address cannot be used ({type(error).__name__})."
+    return None
 
 
 def _letter(message: Message, settings: MailSettings) -> EmailMessage:

@@ -81,7 +81,7 @@ class Device:
         self._remote.token = token
         digest = hashlib.sha256(token.encode()).hexdigest()
         if self._storage.setting("token_hash") != digest:
-            self._storage.send_everything_again()
+            self._storage.send_again("delivered", "aside")
             self._storage.set(token_hash=digest)
 
     def write(self, record: Mapping[str, Any]) -> None:
@@ -133,13 +133,17 @@ class Device:
         storage.set(synced_at=self._clock().isoformat())
         return self.standing()
 
+    def try_again(self) -> None:
+        """Put what was set aside back in the outbox."""
+        self._storage.send_again("aside")
+
     def outbox_files(self) -> Iterator[str]:
         """What has not been delivered, as one or more files for `siltwatch outbox import`."""
         storage = self._storage
         records = [each.record for place in ("outbox", "aside") for each in storage.written(place)]
         photos: dict[str, str] = {}
         size = 0
-        for sha256 in storage.photos("outbox"):
+        for sha256 in storage.photos("outbox") | storage.photos("aside"):
             data, _ = storage.photo(sha256)
             if photos and size + len(data) > PHOTO_BYTES_PER_FILE:
                 yield self._file(records, photos)

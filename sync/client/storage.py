@@ -135,10 +135,12 @@ class Storage:
                 "(SELECT 1 FROM seen WHERE seen.owner = :owner AND seen.entry = written.entry)"
             )
 
-    def send_everything_again(self) -> None:
+    def send_again(self, *places: str) -> None:
+        where = "WHERE owner = :owner AND place = :place"
         with self._writing():
-            self._run("UPDATE written SET place = 'outbox', entry = NULL WHERE owner = :owner")
-            self._run("UPDATE photos SET place = 'outbox' WHERE owner = :owner")
+            for place in places:
+                self._run(f"UPDATE written SET place = 'outbox', entry = NULL {where}", place=place)
+                self._run(f"UPDATE photos SET place = 'outbox' {where}", place=place)
 
     def pulled(self, vanished: bool) -> list[dict[str, Any]]:
         query = (
@@ -187,7 +189,7 @@ class Storage:
             self._run("UPDATE pulled SET vanished = 1 WHERE owner = :owner")
         self._run("DELETE FROM pulled WHERE owner = :owner AND NOT vanished")
         self._run("DELETE FROM seen WHERE owner = :owner")
-        self.send_everything_again()
+        self.send_again("delivered", "aside")
 
     def _written(self, query: str, **values: Any) -> list[Written]:
         rows = self._run(query, **values)

@@ -312,3 +312,31 @@ def test_heic_under_a_jpg_name_is_kept_as_it_is(live, site, tablet):
     tablet.shows_status("Synced")
     response = live.inspector.call("GET", f"/photos/{sha256(heic())}", buffered=True)
     assert (response.mimetype, response.data) == ("image/heic", heic())
+
+
+def test_a_draft_can_still_be_saved_after_its_site_is_taken_away(live, site, tablet):
+    tablet.fill_in_inspection(site, "Written before")
+    tablet.open()
+    live.supervisor.write(amendment(site, permittees=[]))
+    tablet.sync()
+    tablet.tap("Continue")
+    tablet.save()
+    tablet.shows_status("1 item held up")
+    assert "Written before" in live.supervisor.get("/held")["held"][0]["sent"]
+
+
+@pytest.mark.parametrize(("answer", "hours"), [("then", 48), ("now", 0)])
+def test_an_old_draft_asks_when_it_happened(live, site, tablet, answer, hours):
+    tablet.page.clock.set_system_time(datetime.now(UTC) - timedelta(hours=48))
+    tablet.fill_in_inspection(site)
+    tablet.open()
+    tablet.page.clock.set_system_time(datetime.now(UTC))
+    tablet.tap("Continue")
+    expect(
+        tablet.page.get_by_role("group", name="When did this happen?").locator(":checked")
+    ).to_have_count(0)
+    tablet.page.locator(f"[name^=choice][value={answer}]").check()
+    tablet.save()
+    tablet.shows_status("Synced")
+    age = datetime.now(UTC) - datetime.fromisoformat(live.stored("inspection")[0]["at"])
+    assert round(age / timedelta(hours=1)) == hours

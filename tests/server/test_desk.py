@@ -202,3 +202,43 @@ def test_a_reset_link_is_mailed_once_to_a_real_account_and_not_kept(tmp_path):
         link = re.search(r"/set-password/\w+", smtp.last[0].get_content())[0]
         assert link not in "".join(village.agency.db.iterdump())
         assert browser.post(link, password=PASSWORD).status_code == 303
+
+
+def hidden(page):
+    return dict(re.findall(r'name="(version|entry|kept)" value="([^"]+)"', page.text))
+
+
+def test_a_form_opened_on_an_older_version_does_not_undo_the_newer(village):
+    site = village.site()
+    visit, desk = village.inspector.write(inspection(site)), village.browser(village.supervisor)
+    for target, path in (
+        (visit, f"/sites/{site['id']}/log/{visit['id']}/correct"),
+        (site, f"/sites/{site['id']}/edit"),
+        (None, f"/permits/sites/{site['id']}/records/{site['id']}"),
+    ):
+        opened = hidden(desk.get(path))
+        newer = village.inspector.write(amendment(target or last(village)))
+        assert desk.post(path, **opened, **DAY, why="A slip", reason="A slip").status_code == 409
+        assert last(village)["id"] == newer["id"]
+
+
+def test_a_refused_entry_keeps_its_photo_and_one_sent_twice_is_one_entry(village):
+    path = f"/sites/{village.site()['id']}/log/new?kind=trackout"
+    desk = village.browser(village.foreman)
+    carried = hidden(desk.post(path, day="2026-06-09", photos=(io.BytesIO(noise()), "a.jpg")))
+    for _ in range(2):
+        assert desk.post(path, **carried, **DAY).status_code == 303
+    assert (village.journal_length(), last(village)["body"]["photos"]) == (2, [sha256(noise())])
+
+
+def test_a_new_person_confirms_the_name_that_another_gave_them(village):
+    desk, office = village.browser(village.foreman), village.browser(village.supervisor)
+    crew = f"/sites/{village.site()['id']}/crew"
+    assert desk.post(crew, email="bob@[example.org", name="Test crew").status_code == 400
+    desk.post(crew, email="new@example.org", name="Village Engineer")
+    link = re.search(
+        r"/set-password/\w+",
+        office.post("/people/change", email="new@example.org", action="link").text,
+    )[0]
+    village.browser().post(link, name="Test crew", password=PASSWORD)
+    assert "Village Engineer" not in office.get("/people").text

@@ -15,7 +15,7 @@ from tests.support.live import LiveVillage, ago
 from tests.support.mail import MailServer
 from tests.support.processes import eventually, serving
 from tests.support.times import local, reading
-from tests.support.village import Village, inspection, record
+from tests.support.village import Village, amendment, inspection, record
 
 NO_DIGEST = '[alerts]\ndigest_at = ""\n'
 AFTER_RAIN = "Inspection after rain at Test Site"
@@ -187,7 +187,13 @@ def test_a_day_of_mail_failure_loses_nothing_and_is_in_plain_view(village, smtp)
 def test_one_refused_address_holds_up_no_other(village, smtp):
     smtp.refused.add("foreman@example.org")
     stormy_site(
-        village, permittees=["foreman@example.org", "żółć@example.org", "stranger@example.org"]
+        village,
+        permittees=[
+            "foreman@example.org",
+            "żółć@example.org",
+            "bob@[example.org",
+            "stranger@example.org",
+        ],
     )
     run_until(village, "06-02 11:00")
     assert "stranger" in [who for who, _ in smtp.take()]
@@ -270,3 +276,46 @@ def test_a_server_killed_between_the_alert_and_the_mail_sends_it_on_restart(tmp_
     with smtp, serving("serve", "--data", village.folder):
         eventually(lambda: smtp.received)
     assert smtp.take() == [("supervisor", "Missed: Repair of a control at Test Site")]
+
+
+def test_after_an_outage_a_withdrawal_still_follows_its_miss(village, smtp):
+    site = stormy_site(village)
+    run_until(village, "06-03 10:01")
+    smtp.stop()
+    for minute in range(0, 60, 10):
+        run_until(village, f"06-04 06:{minute:02}")
+    village.foreman.write(inspection(site, "06-02 15:00"))
+    smtp.start()
+    run_until(village, "06-04 06:51")
+    assert [subject.partition(":")[0] for _, subject in smtp.take()] == [
+        "Missed",
+        "Withdrawn, not missed",
+    ]
+
+
+def test_a_miss_that_was_read_in_a_digest_is_withdrawn_to_its_reader(tmp_path, smtp):
+    with Village(tmp_path / "digest", smtp.settings) as village:
+        village.postman = Postman(village.agency)
+        site = village.working_site()
+        for time in ("06-09 00:01", "06-10 07:00"):
+            run_until(village, time)
+        smtp.take()
+        village.foreman.write(inspection(site, "06-08 08:00"))
+        run_until(village, "06-10 12:00")
+    withdrawn = "Withdrawn, not missed: Weekly inspection at Test Site"
+    assert sorted(smtp.take()) == [("foreman", withdrawn), ("supervisor", withdrawn)]
+
+
+def test_a_deadline_that_moves_to_another_day_earns_another_reminder(village, smtp):
+    check = {"item": "dust", "condition": "failed"}
+    found = village.inspector.write(inspection(village.site(), "06-01 12:00", checks=[check]))
+    for time in ("06-01 12:00", "06-02 06:00"):
+        run_until(village, time)
+    village.inspector.write(amendment(found, checks=[check | {"due_at": "2026-06-05"}]))
+    for time in ("06-02 09:00", "06-05 07:00"):
+        run_until(village, time)
+    assert [subject.partition(":")[0] for _, subject in smtp.take()] == [
+        "Now due",
+        "Due soon",
+        "Due soon",
+    ]

@@ -103,6 +103,9 @@ def test_batches_are_halved_and_a_lone_oversized_record_is_set_aside(live, site,
     standing = device.sync()
     assert (standing.waiting, len(standing.set_aside), standing.synced) == (0, 1, False)
     assert len(live.stored("inspection")) == 8
+    live.fault = None
+    device.try_again()
+    assert device.sync().synced
 
 
 def test_an_upload_resumes_after_a_cut_and_a_refused_one_blocks_nothing(

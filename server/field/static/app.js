@@ -14,7 +14,7 @@ import { site } from "./screens/site.js";
 import { sync } from "./screens/sync.js";
 import { today } from "./screens/today.js";
 import { StorageError } from "./store/database.js";
-import { loadSites } from "./store/model.js";
+import { loadSites, siteOfDraft } from "./store/model.js";
 import { currentPerson } from "./store/people.js";
 import { onChange, startSyncing } from "./sync/runner.js";
 import { syncStatus } from "./sync/status.js";
@@ -44,7 +44,7 @@ async function route(path) {
   if (parts[0] !== "site") {
     return [SCREENS[parts[0]] ?? missing, { ...context, detail: parts[1] }];
   }
-  const found = context.sites.find((each) => each.id === parts[1]);
+  const found = context.sites.find((each) => each.id === parts[1]) ?? (await siteOfDraft(context));
   return [
     (found && SITE_SCREENS[parts[2] ?? ""]) ?? missing,
     { ...context, site: found, detail: parts[3] },

@@ -7,3 +7,13 @@ for (const all of document.querySelectorAll("[data-tick-all]")) {
 }
 
 document.querySelector("[data-print]")?.addEventListener("click", () => print());
+
+// A double click must not issue two notices. Disabling the button would drop its value.
+let lastSent = null;
+addEventListener("submit", (event) => {
+  const { submitter, timeStamp } = event;
+  if (lastSent?.submitter === submitter && timeStamp - lastSent.timeStamp < 3000) {
+    event.preventDefault();
+  }
+  lastSent = { submitter, timeStamp };
+});

@@ -4,8 +4,8 @@ import { read, write } from "../store/database.js";
 import { saveRecords } from "../store/outbox.js";
 import { syncNow } from "../sync/runner.js";
 import { button, el, fill, go, heading, notice, toast } from "./dom.js";
-import { field } from "./inputs.js";
-import { localText, sayAgo, stampOf } from "./times.js";
+import { choice, field } from "./inputs.js";
+import { sayAgo, sayWhen, stampOf } from "./times.js";
 
 const STALE_DRAFT = 3600 * 1000;
 
@@ -23,13 +23,16 @@ export async function recordForm(
   const key = [person.owner, path];
   const draft = await read((db) => db.get("drafts", key));
   const values = draft?.values ?? initial;
-  // A visit that is written up later still happened when it did.
-  if (draft && !amends && !values.when && Date.now() - draft.at > STALE_DRAFT) {
-    values.when = localText(new Date(draft.at));
+  // It may be a visit that is written up late, or a new one on an old draft. Only its author knows.
+  if (draft && timed && !amends && !values.when && Date.now() - draft.at > STALE_DRAFT) {
+    values.leftAt ??= draft.at;
+    delete values.happened;
   }
   const problem = el("div", { role: "alert" });
   const submit = el("button.button.primary.wide", {}, save);
   const leave = () => go(back ?? (site ? `site/${site.id}` : ""));
+  // Enough to open this draft again even if the site is taken from its author meanwhile.
+  const siteRecords = site && [site.record, ...site.controls.map((each) => each.record)];
   let saving = false;
 
   const form = {
@@ -42,6 +45,7 @@ export async function recordForm(
         name: path,
         title,
         site: site?.name,
+        siteRecords,
         values,
         at: Date.now(),
       };
@@ -103,6 +107,11 @@ export async function recordForm(
         `This is your draft from ${sayAgo(draft.at)}.`,
         button("Throw it away", discard),
       ),
+    values.leftAt &&
+      choice(form, values, "happened", "When did this happen?", {
+        then: sayWhen(new Date(values.leftAt)),
+        now: "Just now",
+      }),
     fields(form),
     timed && el("details", { open: Boolean(values.when) }, el("summary", {}, "Set the time"), when),
     problem,
@@ -113,7 +122,7 @@ export async function recordForm(
 /** Ids are made at Save, so one draft that is open in two tabs gives two whole records. */
 function maker(site, values) {
   const now = new Date();
-  const moment = values.when ? new Date(values.when) : now;
+  const moment = new Date(values.when || (values.happened === "then" ? values.leftAt : now));
   if (moment > now) {
     throw new Incomplete("That time has not come yet.");
   }

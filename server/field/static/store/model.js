@@ -32,6 +32,13 @@ export async function loadSites(person) {
   return { sites: sites.filter(Boolean), overview, standing, vanished };
 }
 
+/** A site that is no longer this person's, as their draft remembers it. */
+export async function siteOfDraft({ person, path, overview }) {
+  const records = (await read((db) => db.get("drafts", [person.owner, path])))?.siteRecords;
+  const entries = records?.map((record) => ({ record, counts: true }));
+  return entries && siteOf(records[0].site.toLowerCase(), entries, person, overview);
+}
+
 function addOwn(entries, row, person, overview) {
   const known = entries.get(row.record.id);
   // The server's duties do not reflect a record until they are fetched after its delivery.
