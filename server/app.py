@@ -11,7 +11,8 @@ from server.alerts import store as alert_store
 from server.api.setup import add_api, answer_error
 from server.base import closures
 from server.base.agency import Agency, Clock, system_clock
-from server.base.web import attach_agency, handle_errors
+from server.base.health import Pulse
+from server.base.web import Application, attach_agency, handle_errors
 from server.compliance import office_tables, rain_tables
 from server.compliance import tables as compliance_tables
 from server.field.setup import add_field
@@ -48,15 +49,17 @@ def open_agency(folder: Path, clock: Clock = system_clock) -> Agency:
     return Agency(folder, MIGRATIONS, clock)
 
 
-def create_app(agency: Agency, demo: bool = False) -> Flask:
-    app = Flask("server", static_folder=None)
+def create_app(agency: Agency, demo: bool = False, pulse: Pulse | None = None) -> Flask:
+    """`pulse` is that of the worker, if there is one."""
+    app = Application("server", static_folder=None)
     app.config.update(
         SECRET_KEY=server_key(agency, "cookies"),
         MAX_CONTENT_LENGTH=MOST_BYTES_PER_PUSH,
         SESSION_COOKIE_NAME="siltwatch",
         SESSION_COOKIE_SAMESITE="Lax",
-        SESSION_COOKIE_SECURE=(agency.settings.server.public_url or "").startswith("https:"),
+        SESSION_COOKIE_SECURE=agency.settings.server.is_https,
         DEMO=demo,
+        PULSE=pulse,
     )
     attach_agency(app, agency)
     add_api(app)

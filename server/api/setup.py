@@ -2,12 +2,21 @@
 
 from importlib import metadata, resources
 
-from flask import Blueprint, Flask, Response, jsonify, render_template, send_from_directory
+from flask import (
+    Blueprint,
+    Flask,
+    Response,
+    current_app,
+    jsonify,
+    render_template,
+    send_from_directory,
+)
 from flask_smorest import Api
 
 from inspections.schemas import BODIES, Record
 from server.api import devices, held, overview, permits, photos, rain, results, shapes, sync
 from server.base.errors import UserError
+from server.base.health import require_health
 from server.base.web import API_PREFIX, current_agency
 from server.compliance import sites
 
@@ -52,7 +61,9 @@ def answer_error(error: UserError) -> Response:
 
 @pages.get("/healthz")
 def health() -> Response:
-    return jsonify(status="ok", sites_failing=len(sites.failing_sites(current_agency().db)))
+    agency = current_agency()
+    require_health(agency, current_app.config["PULSE"])
+    return jsonify(status="ok", sites_failing=len(sites.failing_sites(agency.db)))
 
 
 @pages.get(f"{API_PREFIX}/docs")

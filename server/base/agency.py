@@ -1,8 +1,8 @@
 """One agency's data folder, open for use."""
 
 import threading
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from sqlite3 import DatabaseError
@@ -12,14 +12,12 @@ from sqlite_utils import Database, Migrations
 from inspections.calendars import Calendar
 from inspections.rulebook import Rulebook
 from inspections.rulebook_file import RulebookError, bundled_rulebooks, parse_rulebook
-from server.base import closures
-from server.base.database import connect, writing
+from server.base import closures, upgrades
+from server.base.database import connect
 from server.base.errors import UserError
+from server.base.layout import DATABASE_FILE, RULEBOOKS_FOLDER
+from server.base.layout import SETTINGS_FILE as SETTINGS_FILE
 from server.base.settings import FIRST_FILE, load_settings, read_text
-
-DATABASE_FILE = "siltwatch.db"
-SETTINGS_FILE = "siltwatch.toml"
-RULEBOOKS_FOLDER = "rulebooks"
 
 Clock = Callable[[], datetime]
 
@@ -36,19 +34,21 @@ def read_rulebook(path: Path) -> Rulebook:
 
 
 class Agency:
-    def __init__(self, folder: Path, migrations: Iterable[Migrations], clock: Clock) -> None:
+    def __init__(self, folder: Path, migrations: Sequence[Migrations], clock: Clock) -> None:
         self.folder = folder
         self._clock = clock
         self._threads = threading.local()
         self._lay_out()
+        # This comes first, because a newer version's settings may make no sense to this one.
+        with self._opening():
+            upgrades.refuse_newer(self.db, migrations, folder / DATABASE_FILE)
         self.settings = load_settings(folder / SETTINGS_FILE)
         local = sorted((folder / RULEBOOKS_FOLDER).glob("*.toml"))
         self._from_files = bundled_rulebooks() | {path.stem: read_rulebook(path) for path in local}
         self._edited = 0, self._from_files
-        try:
-            self._migrate(list(migrations))
-        except DatabaseError as error:
-            raise UserError(f"{folder / DATABASE_FILE}: {error}") from None
+        with self._opening():
+            self.db.enable_wal()
+            upgrades.upgrade(self.db, migrations, folder, self.now())
 
     @property
     def db(self) -> Database:
@@ -87,9 +87,13 @@ class Agency:
         except OSError as error:
             raise UserError(f"{self.folder} cannot be a data folder: {error.strerror}") from None
 
-    def _migrate(self, migrations: list[Migrations]) -> None:
-        self.db.enable_wal()
-        if any(each.pending(self.db) for each in migrations):
-            with writing(self.db):
-                for each in migrations:
-                    each.apply(self.db)
+    @contextmanager
+    def _opening(self) -> Iterator[None]:
+        try:
+            yield
+        except (DatabaseError, UserError) as error:
+            if hasattr(self._threads, "db"):
+                self.close()
+            if isinstance(error, UserError):
+                raise
+            raise UserError(f"{self.folder / DATABASE_FILE}: {error}") from None

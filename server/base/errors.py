@@ -20,6 +20,7 @@ STATUSES = {
     "too_many_attempts": 429,
     "internal_error": 500,
     "storage_unavailable": 503,
+    "worker_stalled": 503,
 }
 
 

@@ -23,6 +23,7 @@ FIRST_FILE = """\
 
 # [server]
 # public_url = "https://siltwatch.example.org"
+# heartbeat_url = "https://monitor.example.org/ping/..."   # called while all is well
 
 # [weather]
 # feeds = []   # calls nothing outside
@@ -39,6 +40,19 @@ FIRST_FILE = """\
 @dataclass(frozen=True, slots=True)
 class ServerSettings:
     public_url: str | None = None
+    trusted_proxy: str | None = None
+    heartbeat_url: str | None = field(default=None, repr=False)
+    heartbeat_minutes: float = 5
+    stall_seconds: float = 60
+
+    @property
+    def is_https(self) -> bool:
+        return (self.public_url or "").lower().startswith("https:")
+
+    @property
+    def proxy(self) -> str | None:
+        """Who is believed about a client's address. HTTPS means that there is a proxy."""
+        return self.trusted_proxy or ("127.0.0.1" if self.is_https else None)
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,6 +110,10 @@ def _from_and_until(times: list[time]) -> None:
 class _Server(Building):
     builds = ServerSettings
     public_url = _address()
+    trusted_proxy = fields.IP(post_load=str)
+    heartbeat_url = _address()
+    heartbeat_minutes = Amount(validate=Range(0.01, 1440))
+    stall_seconds = Amount(validate=Range(2, 3600))
 
 
 class _Weather(Building):

@@ -1,8 +1,10 @@
 """What the API and the pages share: the agency behind a request, and the handling of errors."""
 
+import errno
 import logging
 from collections.abc import Callable
 from sqlite3 import OperationalError
+from typing import Any
 
 from flask import Flask, Response, current_app, request
 from werkzeug.exceptions import HTTPException, MethodNotAllowed
@@ -13,8 +15,16 @@ from server.base.errors import UserError
 
 API_PREFIX = "/api/v1"
 _CODES = {404: "not_found", 405: "method_not_allowed", 413: "too_large", 500: "internal_error"}
+NO_STORAGE = "The server cannot use its storage just now. Nothing was stored; try again."
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EIO)
 
 log = logging.getLogger(__name__)
+
+
+class Application(Flask):
+    def log_exception(self, exc_info: Any) -> None:
+        """Names the route and not the path, which can hold a secret."""
+        log.error("Exception on %s [%s]", request.url_rule, request.method, exc_info=exc_info)
 
 
 def attach_agency(app: Flask, agency: Agency) -> None:
@@ -30,13 +40,15 @@ def handle_errors(
     app: Flask, as_json: Callable[[UserError], Response], as_page: Callable[[UserError], Response]
 ) -> None:
     def answer(error: Exception) -> Response:
+        if isinstance(error, OSError) and error.errno not in _NO_ROOM:
+            raise error
         wants_json = request.path.startswith(("/api/", "/healthz"))
         response = (as_json if wants_json else as_page)(_explain(error))
         if isinstance(error, MethodNotAllowed):
             response.allow.update(error.valid_methods or ())
         return response
 
-    for kind in (UserError, HTTPException, OperationalError):
+    for kind in (UserError, HTTPException, OperationalError, OSError):
         app.register_error_handler(kind, answer)
 
 
@@ -44,9 +56,8 @@ def _explain(error: Exception) -> UserError:
     if isinstance(error, UserError):
         return error
     if not isinstance(error, HTTPException):
-        log.error("The database is unavailable: %s", error)
-        message = "The server cannot use its storage just now. Nothing was stored; try again."
-        return UserError(message, "storage_unavailable")
+        log.error("The storage is unavailable: %s", error)
+        return UserError(NO_STORAGE, "storage_unavailable")
     if by_location := getattr(error, "data", {}).get("messages"):
         return UserError(" ".join(describe(messages) for messages in by_location.values()))
     message = error.description or error.name

@@ -1,31 +1,17 @@
 """`doctor`: try what the server depends on, and say what is wrong."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from enum import StrEnum
 
 import click
 
 from server.base.agency import Agency
 from server.cli.options import with_agency
 from server.compliance import rain, site_sources, site_watch
+from server.operations.findings import Finding, Verdict
+from server.operations.machine import check_clock, check_disk, check_settings
 from server.worker import probes
 from server.worker.feeds import service
 from weather.feeds.http import FeedError
-
-
-class Verdict(StrEnum):
-    OK = "ok"
-    SKIPPED = "skipped"
-    WARNING = "warning"
-    FAILED = "FAILED"
-
-
-@dataclass(frozen=True, slots=True)
-class Finding:
-    verdict: Verdict
-    subject: str
-    detail: str
 
 
 def check_feeds(agency: Agency) -> Iterator[Finding]:
@@ -53,17 +39,35 @@ def check_sites_have_rain(agency: Agency) -> Iterator[Finding]:
     yield Finding(Verdict.WARNING if silent else Verdict.OK, "Sites' rain", detail)
 
 
+def check_mail(agency: Agency) -> Iterator[Finding]:
+    settings = agency.settings.mail
+    if not settings.host:
+        yield Finding(Verdict.WARNING, "Mail", "mail.host is not set, so no alert is mailed")
+        return
+    server = f"{settings.host} port {settings.port}"
+    try:
+        probes.probe_mail(settings)
+    except (OSError, UnicodeError) as error:
+        yield Finding(Verdict.FAILED, "Mail", f"{server}: {type(error).__name__}: {error}")
+    else:
+        yield Finding(Verdict.OK, "Mail", f"{server} takes mail from {settings.sender}")
+
+
 CHECKS: list[Callable[[Agency], Iterator[Finding]]] = [
+    check_settings,
     check_feeds,
     check_contact,
     check_sites_have_rain,
+    check_mail,
+    check_disk,
+    check_clock,
 ]
 
 
 @click.command()
 @with_agency
 def doctor(agency: Agency) -> None:
-    """Try the live services and the data folder. Exits 1 if a check fails."""
+    """Try the settings, feeds, mail, disk and clock. Exits 1 if a check fails."""
     failed = False
     for check in CHECKS:
         for finding in check(agency):

@@ -7,7 +7,7 @@ from sqlite3 import OperationalError
 import click
 
 from server.base.errors import UserError
-from server.cli import accounts, check, demo, outbox, permits, rain, serve
+from server.cli import accounts, check, demo, operations, outbox, permits, rain, serve
 
 
 class BadInputError(click.ClickException):
@@ -22,6 +22,11 @@ class Commands(click.Group):
             raise BadInputError(str(error)) from None
         except OperationalError as error:
             raise click.ClickException(f"The database is unavailable: {error}") from None
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            where = f"{error.filename}: " if error.filename else ""
+            raise click.ClickException(f"{where}{error.strerror or error}") from None
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -38,6 +43,7 @@ for command in (
     accounts.user,
     accounts.token,
     outbox.outbox,
+    *operations.COMMANDS,
     *rain.COMMANDS,
     *permits.COMMANDS,
 ):

@@ -18,19 +18,21 @@ port_option = click.option(
     help="0 takes any free port.",
 )
 
+data_option = click.option(
+    "--data",
+    envvar="SILTWATCH_DATA",
+    show_envvar=True,
+    type=click.Path(file_okay=False, path_type=Path),
+    default="siltwatch-data",
+    show_default=True,
+    help="The data folder.",
+)
+
 
 def with_agency(command: Callable[..., None]) -> Callable[..., None]:
-    """Adds --data, and hands the command the open data folder."""
+    """Adds --data, and hands the command the open data folder, created on first use."""
 
-    @click.option(
-        "--data",
-        envvar="SILTWATCH_DATA",
-        show_envvar=True,
-        type=click.Path(file_okay=False, path_type=Path),
-        default="siltwatch-data",
-        show_default=True,
-        help="The data folder. It is created on first use.",
-    )
+    @data_option
     @wraps(command)
     def opened(data: Path, **arguments: Any) -> None:
         agency = open_agency(data.absolute())

@@ -8,7 +8,6 @@ import click
 
 from server.alerts.refresh import refresh_site, refresh_stale_sites
 from server.base.agency import Agency
-from server.cli.doctor import doctor
 from server.cli.gauge_options import progress_bar, with_file_options
 from server.cli.options import with_agency
 from server.compliance import sites
@@ -90,4 +89,4 @@ def import_file(agency: Agency, file: Path, site: str, dry_run: bool, answers: A
         refresh_site(agency, row.id)
 
 
-COMMANDS = (rain, doctor)
+COMMANDS = (rain,)

@@ -1,28 +1,25 @@
 """The server and its worker."""
 
-import logging
 import signal
 import socket
-import sys
 from collections.abc import Callable
-from contextlib import suppress
 
 import click
-from waitress.server import create_server
 
 from server.accounts.address import address_of, note_address
 from server.accounts.first_run import new_set_up_secret
 from server.app import create_app
 from server.base.agency import Agency
 from server.base.errors import UserError
+from server.base.health import Pulse
+from server.base.locking import sole_use
+from server.base.logs import log_to_stderr
 from server.cli.options import port_option, with_agency
+from server.cli.web_server import WebServer
 from server.compliance.records import after_start
+from server.worker.heartbeat import heartbeat_running
 from server.worker.loop import run_worker
 from server.worker.supervision import worker_running
-
-THREADS = 8
-# Above every limit of ours, so that the refusal is Siltwatch's own and names the limit.
-LARGEST_REQUEST = 64 * 1024 * 1024
 
 
 @click.command()
@@ -39,16 +36,18 @@ def serve(agency: Agency, host: str, port: int) -> None:
                 f"Make the first supervisor's account here: {address_of(agency)}/set-up/{secret}"
             )
 
-    run_server(agency, listen(host, port), announce)
+    with sole_use(agency.folder, "A data folder can have only one server."):
+        run_server(agency, listen(host, port), announce)
 
 
 @click.command(hidden=True)
 @with_agency
 def worker(agency: Agency) -> None:
     """The worker, which `serve` starts by itself."""
-    _log_to_stderr()
-    # Ctrl+C reaches the whole process group. The server then ends the worker in good order.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    log_to_stderr(agency.settings)
+    # These can reach the whole process group. The server then ends the worker in good order.
+    for each in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(each, signal.SIG_IGN)
     run_worker(agency)
 
 
@@ -63,25 +62,13 @@ def listen(host: str, port: int) -> socket.socket:
 def run_server(
     agency: Agency, listener: socket.socket, announce: Callable[[str], None], demo: bool = False
 ) -> None:
-    _log_to_stderr()
+    log_to_stderr(agency.settings)
     after_start(agency)
-    server = create_server(
-        create_app(agency, demo),
-        sockets=[listener],
-        threads=THREADS,
-        max_request_body_size=LARGEST_REQUEST,
-        ident="siltwatch",
-    )
+    pulse = Pulse()
+    server = WebServer(create_app(agency, demo, pulse), listener, agency.settings.server)
     host, port = listener.getsockname()[:2]
     address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
     note_address(agency, address)
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    with worker_running(agency.folder), suppress(KeyboardInterrupt):
+    with worker_running(agency, pulse), heartbeat_running(agency, pulse):
         announce(address)
         server.run()
-
-
-def _log_to_stderr() -> None:
-    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
-    # It warns whenever a request waits for a thread, which is routine when many tablets sync.
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)

@@ -4,7 +4,10 @@ import logging
 import os
 import sys
 import threading
+import time
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
 
 from server.alerts.refresh import refresh_stale_sites
 from server.base.agency import Agency
@@ -16,8 +19,62 @@ EVALUATE_EVERY_SECONDS = 1.0
 WATCH_EVERY_SECONDS = 2.0
 POST_EVERY_SECONDS = 2.0
 PAUSE_AFTER_FAULT_SECONDS = 10.0
+BEAT_EVERY_SECONDS = 0.5
+# Far beyond every time-out: a slow service is not a stall, but a thread that is stuck is.
+LONGEST_STEP_SECONDS = 30 * 60
+FINISH_WITHIN_SECONDS = 8
 
 log = logging.getLogger(__name__)
+
+
+@dataclass(slots=True)
+class Chore:
+    step: Callable[[], object]
+    pause: float
+    done_at: float = field(default_factory=time.monotonic)
+
+    def repeat(self, stop: threading.Event) -> None:
+        while not stop.is_set():
+            try:
+                self.step()
+                self.done_at = time.monotonic()
+            except Exception:
+                log.exception("The worker's step failed, and will be tried again.")
+                stop.wait(PAUSE_AFTER_FAULT_SECONDS)
+            stop.wait(self.pause)
+
+
+class Evaluator:
+    """Evaluates stale sites, and calls `beat` as long as it and the other chores make progress."""
+
+    def __init__(
+        self, agency: Agency, chores: list[Chore], beat: Callable[[], None], stop: threading.Event
+    ) -> None:
+        self.agency = agency
+        self.chores = chores
+        self.beat = beat
+        self.stop = stop
+        self.beaten_at = 0.0
+        self.begun = 0
+
+    def step(self) -> None:
+        self.begun = 0
+        refresh_stale_sites(self.agency, self._go_on)
+        self._note_progress()
+
+    def _go_on(self) -> bool:
+        # Reaching the first site shows nothing: storing its results may fail every time.
+        if self.begun:
+            self._note_progress()
+        self.begun += 1
+        return not self.stop.is_set()
+
+    def _note_progress(self) -> None:
+        now = time.monotonic()
+        stuck = any(now - chore.done_at > LONGEST_STEP_SECONDS for chore in self.chores)
+        if not stuck and now - self.beaten_at >= BEAT_EVERY_SECONDS:
+            self.beaten_at = now
+            self.beat()
 
 
 def run_worker(agency: Agency) -> None:
@@ -28,28 +85,30 @@ def run_worker(agency: Agency) -> None:
         os.read(sys.stdin.fileno(), 1)
         stop.set()
 
-    def evaluate() -> None:
-        refresh_stale_sites(agency, lambda: not stop.is_set())
+    def beat() -> None:
+        with suppress(OSError):
+            os.write(sys.stdout.fileno(), b".")
 
     threading.Thread(target=watch_parent, daemon=True).start()
     # Each service has its own thread, so that a slow one delays neither the other nor an alert.
-    steps: list[tuple[Callable[[], object], float]]
-    steps = [(poller.step, poller.pause) for poller in pollers(agency)]
-    steps += [
-        (RainWatch(agency).step, WATCH_EVERY_SECONDS),
-        (Postman(agency).step, POST_EVERY_SECONDS),
-        (lambda: send_webhooks(agency), POST_EVERY_SECONDS),
+    reading = [Chore(poller.step, poller.pause) for poller in pollers(agency)]
+    reading.append(Chore(RainWatch(agency).step, WATCH_EVERY_SECONDS))
+    sending = [
+        Chore(Postman(agency).step, POST_EVERY_SECONDS),
+        Chore(lambda: send_webhooks(agency), POST_EVERY_SECONDS),
     ]
-    for step, seconds in steps:
-        threading.Thread(target=_repeat, args=(step, seconds, stop), daemon=True).start()
-    _repeat(evaluate, EVALUATE_EVERY_SECONDS, stop)
+    for chore in reading:
+        _start(chore, stop)
+    senders = [_start(chore, stop) for chore in sending]
+    evaluator = Evaluator(agency, reading + sending, beat, stop)
+    Chore(evaluator.step, EVALUATE_EVERY_SECONDS).repeat(stop)
+    # A fetch that is cut off is simply made again, but a message would then be sent twice.
+    give_up = time.monotonic() + FINISH_WITHIN_SECONDS
+    for thread in senders:
+        thread.join(max(give_up - time.monotonic(), 0))
 
 
-def _repeat(step: Callable[[], object], seconds: float, stop: threading.Event) -> None:
-    while not stop.is_set():
-        try:
-            step()
-        except Exception:
-            log.exception("The worker's step failed, and will be tried again.")
-            stop.wait(PAUSE_AFTER_FAULT_SECONDS)
-        stop.wait(seconds)
+def _start(chore: Chore, stop: threading.Event) -> threading.Thread:
+    thread = threading.Thread(target=chore.repeat, args=(stop,), daemon=True)
+    thread.start()
+    return thread

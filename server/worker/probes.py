@@ -1,11 +1,15 @@
-"""One real call to each feed, through the worker's own clients, with nothing stored."""
+"""One real call to each service, through the worker's own clients, with nothing stored or sent."""
 
+import smtplib
 import time
 from collections.abc import Callable
 from datetime import UTC, timedelta
+from email.utils import parseaddr
 
 from server.base.agency import Agency
+from server.base.settings import MailSettings
 from server.compliance import site_sources
+from server.worker.delivery import mail_server
 from server.worker.feeds import service
 from server.worker.polling import IEM_PAUSE_SECONDS
 from weather.feeds import iem, nws, radar
@@ -55,6 +59,17 @@ def probe_observations(agency: Agency) -> str:
     reports = nws.fetch_reports(at_nws, station, now - DAY, now)
     usable = sum(each.depth is not None for each in reports)
     return f"{len(reports)} reports from {icao_code(station)} in the last day, {usable} usable"
+
+
+def probe_mail(settings: MailSettings) -> None:
+    """Signs in and names the sender, then withdraws. Raises OSError."""
+    sender = parseaddr(settings.sender or "")[1]
+    with mail_server(settings) as server:
+        server.ehlo_or_helo_if_needed()
+        code, answer = server.mail(sender)
+        if code >= 400:
+            raise smtplib.SMTPSenderRefused(code, answer, sender)
+        server.rset()
 
 
 # The entry of `weather.feeds` that allows each, what it tries, and the probe. They raise FeedError.

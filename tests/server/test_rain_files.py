@@ -108,7 +108,8 @@ def test_doctor_and_poll_try_every_feed_and_name_the_one_that_fails(tmp_path, mo
         assert sum(pause > 1 for pause in pauses) == len(village.iem.calls) - 1
 
         healthy = run("doctor", "--data", village.folder)
-        assert (healthy.exit_code, re.findall(r"^\w+", healthy.stdout, re.M)) == (0, ["ok"] * 5)
+        feeds = re.findall(r"^(\w+) .*(?:\(IEM\)|\(NWS\)|Sites' rain):", healthy.stdout, re.M)
+        assert (healthy.exit_code, feeds) == (0, ["ok"] * 5)
         village.iem.mishaps.append((503, "", {}))
         failing = run("doctor", "--data", village.folder)
         assert failing.exit_code == 1

@@ -1,0 +1,7 @@
+"""The names of things in a data folder."""
+
+DATABASE_FILE = "siltwatch.db"
+SETTINGS_FILE = "siltwatch.toml"
+RULEBOOKS_FOLDER = "rulebooks"
+PHOTOS_FOLDER = "photos"
+SNAPSHOTS_FOLDER = "snapshots"

@@ -1,0 +1,38 @@
+"""The log, which must never hold a secret."""
+
+import logging
+import re
+from urllib.parse import urlsplit
+
+from server.base.settings import Settings
+
+HIDDEN = "[hidden]"
+_SECRET_PATH = re.compile(r"(/(?:set-password|set-up|gate|calendar)/+)[\w%~-]{16,}")
+# Hiding anything shorter would blot out ordinary words, and so give it away.
+SHORTEST_HIDDEN = 8
+
+
+class DiscreetFormatter(logging.Formatter):
+    """Works on the finished text, so it covers tracebacks and other libraries' messages too."""
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__("%(asctime)s %(levelname)s %(message)s")
+        secrets = [settings.mail.password or "", settings.webhook.secret]
+        for address in (settings.webhook.url, settings.server.heartbeat_url):
+            parts = urlsplit(address or "")
+            secrets += [parts.path, parts.query, parts.password or ""]
+        self.secrets = [each for each in secrets if len(each) >= SHORTEST_HIDDEN]
+
+    def format(self, record: logging.LogRecord) -> str:
+        text = _SECRET_PATH.sub(rf"\1{HIDDEN}", super().format(record))
+        for secret in self.secrets:
+            text = text.replace(secret, HIDDEN)
+        return text
+
+
+def log_to_stderr(settings: Settings) -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(DiscreetFormatter(settings))
+    logging.basicConfig(level=logging.INFO, handlers=[handler])
+    # It warns whenever a request waits for a thread, which is routine when many tablets sync.
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)

@@ -1,0 +1,1 @@
+"""Backups, restores, checks and exports of a whole data folder."""

@@ -1,0 +1,114 @@
+"""The doctor's checks of the settings, the disk and the clock."""
+
+import os
+import shutil
+import statistics
+import tempfile
+from collections.abc import Iterator
+from datetime import UTC, timedelta
+from email.utils import parsedate_to_datetime
+
+import requests
+
+from server.accounts import devices, people
+from server.base.agency import Agency
+from server.base.database import from_stored
+from server.base.layout import DATABASE_FILE, SETTINGS_FILE
+from server.compliance import sites
+from server.operations.findings import Finding, Verdict
+from sync.checking import last_entry_at
+
+MB = 1024 * 1024
+TOO_LITTLE_ROOM = 100 * MB
+LITTLE_ROOM = 1024 * MB
+# Half of the ten minutes by which a record may be dated ahead before it is held.
+MOST_CLOCK_ERROR = timedelta(minutes=5)
+FEWEST_WITNESSES = 3
+TIMEOUT_SECONDS = 10
+
+
+def check_settings(agency: Agency) -> Iterator[Finding]:
+    server = agency.settings.server
+    yield Finding(Verdict.OK, "Settings", f"{agency.folder / SETTINGS_FILE} is valid")
+    cautions = {
+        "server.public_url is not https, which tablets need": not server.is_https,
+        "server.heartbeat_url is not set, so nobody is told if the server is off": (
+            not server.heartbeat_url
+        ),
+        "there is no supervisor to receive alerts": not people.list_supervisors(agency),
+        f"other accounts on this machine can open {agency.folder}": (
+            os.name == "posix" and agency.folder.stat().st_mode & 0o007
+        ),
+    }
+    for caution, applies in cautions.items():
+        if applies:
+            yield Finding(Verdict.WARNING, "Settings", caution)
+    for site in sites.failing_sites(agency.db):
+        yield Finding(Verdict.FAILED, f"Site {site.name}", f"it cannot be evaluated. {site.error}")
+
+
+def check_disk(agency: Agency) -> Iterator[Finding]:
+    try:
+        with tempfile.TemporaryFile(dir=agency.folder, buffering=0) as file:
+            file.write(bytes(4096))
+            os.fsync(file.fileno())
+    except OSError as error:
+        yield Finding(
+            Verdict.FAILED, "Disk", f"{agency.folder} cannot be written: {error.strerror}"
+        )
+        return
+    free = shutil.disk_usage(agency.folder).free
+    database = (agency.folder / DATABASE_FILE).stat().st_size
+    verdict = Verdict.OK
+    if free < TOO_LITTLE_ROOM:
+        verdict = Verdict.FAILED
+    # An upgrade needs room for a copy of the database.
+    elif free < LITTLE_ROOM + database:
+        verdict = Verdict.WARNING
+    yield Finding(verdict, "Disk", f"{free // MB:,} MB free; the database is {database // MB:,} MB")
+
+
+def check_clock(agency: Agency) -> Iterator[Finding]:
+    now, last = agency.now(), from_stored(last_entry_at(agency.db))
+    if last and last - now > MOST_CLOCK_ERROR:
+        detail = (
+            f"it reads {now:%Y-%m-%d %H:%M} UTC, before the last record ({last:%Y-%m-%d %H:%M})"
+        )
+        yield Finding(Verdict.FAILED, "Clock", detail)
+    elif (ahead := _ahead_of_a_feed(agency)) is not None:
+        verdict = Verdict.FAILED if abs(ahead) > MOST_CLOCK_ERROR else Verdict.OK
+        yield Finding(verdict, "Clock", f"{_say(ahead)} the rain service's")
+    elif (ahead := _ahead_of_the_tablets(agency)) is not None:
+        verdict = Verdict.WARNING if abs(ahead) > MOST_CLOCK_ERROR else Verdict.OK
+        yield Finding(verdict, "Clock", f"{_say(ahead)} most tablets' at their last sync")
+    else:
+        detail = f"it reads {now:%Y-%m-%d %H:%M} UTC, and there is none to compare it with"
+        yield Finding(Verdict.SKIPPED, "Clock", detail)
+
+
+def _ahead_of_a_feed(agency: Agency) -> timedelta | None:
+    weather = agency.settings.weather
+    if not weather.feeds:
+        return None
+    address = weather.nws_url if "nws" in weather.feeds else weather.iem_url
+    try:
+        headers = {"User-Agent": "siltwatch"}
+        answer = requests.head(address, headers=headers, timeout=TIMEOUT_SECONDS)
+        stated = parsedate_to_datetime(answer.headers["Date"]).replace(tzinfo=UTC)
+        # An answer from a cache carries the date on which it was first given.
+        return agency.now() - stated - timedelta(seconds=int(answer.headers.get("Age", 0)))
+    except (requests.RequestException, KeyError, ValueError, OverflowError):
+        return None
+
+
+def _ahead_of_the_tablets(agency: Agency) -> timedelta | None:
+    synced = [each for each in devices.list_devices(agency, None) if each.last_synced_at]
+    if len(synced) < FEWEST_WITNESSES:
+        return None
+    errors = (each.clock_error.total_seconds() for each in synced)
+    return -timedelta(seconds=statistics.median(errors))
+
+
+def _say(ahead: timedelta) -> str:
+    side = "behind" if ahead < timedelta() else "ahead of"
+    return f"{abs(ahead).total_seconds():,.0f} seconds {side}"

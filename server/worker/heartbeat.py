@@ -1,0 +1,53 @@
+"""Call an outside monitor while all is well. Only silence can tell of a server that is off."""
+
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import requests
+
+from server.base.agency import Agency
+from server.base.errors import UserError
+from server.base.health import Pulse, require_health
+
+TIMEOUT_SECONDS = 10
+
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def heartbeat_running(agency: Agency, pulse: Pulse) -> Iterator[None]:
+    stop = threading.Event()
+    if address := agency.settings.server.heartbeat_url:
+        arguments = (agency, pulse, address, stop)
+        threading.Thread(target=_keep_calling, args=arguments, daemon=True).start()
+    try:
+        yield
+    finally:
+        stop.set()
+
+
+def _keep_calling(agency: Agency, pulse: Pulse, address: str, stop: threading.Event) -> None:
+    # A server whose worker never starts must not look well each time that it is restarted.
+    while not pulse.heard:
+        if stop.wait(0.2):
+            return
+    while not stop.is_set():
+        try:
+            require_health(agency, pulse)
+            _call(address)
+        except UserError as error:
+            log.error("No heartbeat was sent. %s", error)
+        except (OSError, ValueError) as error:
+            # The error's own text holds the address, which is a secret.
+            log.warning("The heartbeat failed (%s).", type(error).__name__)
+        stop.wait(agency.settings.server.heartbeat_minutes * 60)
+
+
+def _call(address: str) -> None:
+    with requests.get(
+        address, timeout=TIMEOUT_SECONDS, allow_redirects=False, stream=True
+    ) as answer:
+        if answer.status_code >= 300:
+            log.warning("The heartbeat's monitor answered %s.", answer.status_code)

@@ -1,0 +1,8 @@
+"""For programs that cannot be told to take any free port."""
+
+import socket
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
