@@ -41,7 +41,9 @@ SERVER_FIELDS = frozenset(
     }
 )
 
-_SUSPECT = re.compile(r"\\u0000|\\ud[89a-f]|[\[:,](?:NaN|-?Infinity|-?\d{16})")
+# Looked for one by one, which is several times as fast as one pattern with alternatives.
+_SUSPECT_WORDS = ("\\u0000", "\\ud", "NaN", "Infinity")
+_LONG_NUMBER = re.compile(r"[\[:,]-?\d{16}")
 _UNSTORABLE_TEXT = re.compile("[\x00\ud800-\udfff]")
 _COMPACT = json.JSONEncoder(sort_keys=True, separators=(",", ":"), ensure_ascii=False)
 
@@ -117,7 +119,8 @@ def nesting_exceeds(value: Any, most: int = MOST_NESTING) -> bool:
 
 def unportable_value(record: Any, text: str) -> str | None:
     """Where the record holds a value that other programs could not read back, and why."""
-    return _unportable(record, "") if _SUSPECT.search(text) else None
+    suspect = any(word in text for word in _SUSPECT_WORDS) or _LONG_NUMBER.search(text)
+    return _unportable(record, "") if suspect else None
 
 
 def _unportable(value: Any, path: str) -> str | None:

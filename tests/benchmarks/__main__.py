@@ -1,5 +1,6 @@
 """The figures of docs/performance.md. Run `python -m tests.benchmarks --help`."""
 
+import gc
 import sys
 import tempfile
 from functools import partial
@@ -43,6 +44,8 @@ def sync(folder, couchdb, sites, inspections, singles, runs):
     if couchdb:
         openers["CouchDB"] = partial(new_couchdb, couchdb)
     load = made_up_load(sites, inspections, singles)
+    # Or the client's collector walks the whole load, in the middle of one peer's time.
+    gc.freeze()
     seconds = race(openers, load, runs, folder)
     rows = []
     for measure, ours in seconds["Siltwatch"].items():
