@@ -46,11 +46,15 @@ def refresh_site(agency: Agency, site_id: str) -> None:
 
 
 def refresh_stale_sites(agency: Agency, go_on: Callable[[], bool] = lambda: True) -> None:
-    """`go_on` is asked between sites, outside any transaction."""
+    """`go_on` is asked between sites, outside any transaction.
+
+    The first site is stored alone, so being asked a second time shows that storing works.
+    """
+    window = 0.0
     waiting = deque(sites.stale_sites(agency.db, agency.now()))
     while waiting:
         batch: list[_Ready] = []
-        store_at = time.monotonic() + BATCH_SECONDS
+        store_at = time.monotonic() + window
         while waiting:
             if not go_on():
                 waiting.clear()
@@ -61,6 +65,7 @@ def refresh_stale_sites(agency: Agency, go_on: Callable[[], bool] = lambda: True
                 break
         if batch:
             _store_batch(agency, batch)
+            window = BATCH_SECONDS
 
 
 def _if_stale(agency: Agency, site_id: str) -> SiteRow | None:

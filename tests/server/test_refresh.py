@@ -27,12 +27,12 @@ def test_a_record_that_arrives_while_its_site_waits_in_a_batch_prevents_the_aler
     def evaluate_while_a_tablet_syncs(agency, row):
         evaluated.append(row.id)
         if len(evaluated) == 3:
-            village.foreman.write(inspection({"id": evaluated[0]}, "06-05 08:00"))
+            village.foreman.write(inspection({"id": evaluated[1]}, "06-05 08:00"))
         return evaluating.evaluate_site(agency, row)
 
     monkeypatch.setattr(refresh, "evaluate_site", evaluate_while_a_tablet_syncs)
     village.at("06-09 12:00")
-    assert ever_alerted(village) == set(evaluated[1:3])
+    assert ever_alerted(village) == {evaluated[0], evaluated[2]}
     assert sites.stale_sites(village.agency.db, village.now) == []
 
 
@@ -58,6 +58,17 @@ def test_what_was_evaluated_is_stored_when_the_worker_is_told_to_stop(village, t
     village.now = local("06-09 12:00")
     refresh.refresh_stale_sites(village.agency, iter([True, True, False]).__next__)
     assert len(ever_alerted(village)) == 2
+
+
+def test_results_are_stored_before_the_worker_is_asked_a_second_time(village, three_sites):
+    village.now, alerted = local("06-09 12:00"), []
+
+    def go_on():
+        alerted.append(len(ever_alerted(village)))
+        return True
+
+    refresh.refresh_stale_sites(village.agency, go_on)
+    assert alerted == [0, 1, 1]
 
 
 def test_the_rain_watch_gives_way_to_a_flood_and_then_catches_up(village, three_sites, monkeypatch):
