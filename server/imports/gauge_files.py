@@ -16,6 +16,7 @@ from weather.formats.recognise import GaugeFile, recognise_rows
 from weather.formats.table import FileError
 
 TIPS = (Decimal("0.0001"), Decimal(1))
+MOST_JSON_VALUES = 3_000_000
 FIELD_WORDS = {
     "give --unit in or --unit mm": "choose inches or millimetres",
     "give --tip, such as --tip 0.01": "enter the tip size, such as 0.01",
@@ -66,6 +67,9 @@ def read_gauge_file(data: bytes, options: FileOptions) -> GaugeFile:
     """Recognised by its content. Raises FileError."""
     if len(data) > MOST_BYTES or not data[:200].lstrip(_LEADING).startswith(b"{"):
         return recognise_rows(read_rows(data, MOST_RAIN_ROWS), options)
+    # Parsed, a value can take thirty times the room of its text.
+    if sum(map(data.count, (b",", b"{", b"["))) > MOST_JSON_VALUES:
+        raise FileError(f"it holds more than {MOST_JSON_VALUES:,} values; split it")
     try:
         answer = json.loads(data)
     except (ValueError, RecursionError) as error:

@@ -2,23 +2,25 @@
 
 import codecs
 import csv
-import io
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 
 from server.base.errors import UserError
 from server.imports.workbooks import ZIP_MARK, read_sheets
-from weather.formats.table import FileError, Row, Table, find_table
+from weather.formats.table import FileError, Row, Table, find_table, packed
 
 MOST_BYTES = 50 * 1024 * 1024
 MOST_RAIN_ROWS = 1_000_000
 MOST_OTHER_ROWS = 100_000
 SEPARATORS = ",;\t|"
 LINES_SAMPLED = 200
+LONGEST_LINE = 1024 * 1024
+# Room for the longest file with a blank line after each row, or for Excel's million blank rows.
+MOST_LINES = 2_200_000
 MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -51,7 +53,7 @@ def read_file(path: Path) -> bytes:
         raise FileError(error.strerror or "it cannot be read") from None
 
 
-def read_rows(data: bytes, most_rows: int) -> list[Row]:
+def read_rows(data: bytes, most_rows: int) -> Sequence[Row]:
     """Rows keep their line numbers. Blank rows are left out. A workbook gives its first sheet."""
     return next(iter(_sheets(data, most_rows).values()))
 
@@ -71,7 +73,7 @@ def read_table(
     return next(iter(found.values()), None)
 
 
-def _sheets(data: bytes, most_rows: int) -> dict[str, list[Row]]:
+def _sheets(data: bytes, most_rows: int) -> dict[str, Sequence[Row]]:
     if len(data) > MOST_BYTES:
         raise FileError(f"it is larger than {MOST_BYTES // 1024 // 1024} MB")
     for mark, what in NOT_TEXT.items():
@@ -82,7 +84,7 @@ def _sheets(data: bytes, most_rows: int) -> dict[str, list[Row]]:
     if data.startswith(ZIP_MARK):
         sheets = read_sheets(data, most, MOST_BYTES)
     else:
-        sheets = {"": list(islice(_text_rows(_decode(data)), most))}
+        sheets = {"": packed(islice(_text_rows(_decode(data)), most))}
     if any(len(rows) == most for rows in sheets.values()):
         raise FileError(f"it has more than {most_rows:,} rows")
     if not any(sheets.values()):
@@ -104,11 +106,12 @@ def _decode(data: bytes) -> str:
 
 
 def _text_rows(text: str) -> Iterator[Row]:
-    text = text.replace("\r\r\n", "\n")
+    text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    if text.count("\n") > MOST_LINES:
+        raise FileError(f"it has more than {MOST_LINES:,} lines")
     hint = re.match(r'"?sep=(.)"?[\r\n]', text, re.IGNORECASE)
     separator = hint[1] if hint else _separator(text)
-    lines = io.StringIO(text, newline=None)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(_lines(text), delimiter=separator, skipinitialspace=True)
     first_line = 1
     try:
         for cells in reader:
@@ -120,6 +123,14 @@ def _text_rows(text: str) -> Iterator[Row]:
             first_line = reader.line_num + 1
     except csv.Error:
         raise FileError("a quote is never closed, or a cell is too long", first_line) from None
+
+
+def _lines(text: str) -> Iterator[str]:
+    """StringIO would take four bytes for each character."""
+    for number, line in enumerate(re.finditer(r"[^\n]*\n|[^\n]+", text), 1):
+        if line.end() - line.start() > LONGEST_LINE:
+            raise FileError("the line is longer than 1 MB", number)
+        yield line[0]
 
 
 def _refuse_runaway_quote(cells: list[str], separator: str, line: int) -> None:

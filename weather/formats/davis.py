@@ -2,16 +2,17 @@
 
 import re
 from collections import Counter
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 
 from weather.formats.depths import read_depth, unit_of
 from weather.formats.options import FileOptions
 from weather.formats.series import counted_once, oldest_first, ordered_moments
-from weather.formats.table import Column, FileError, Row, Table
+from weather.formats.table import Column, FileError, Row, Table, packed
 from weather.readings import Reading
 
 USUAL_STEP = timedelta(minutes=30)
+LONG_AGO = datetime.min.replace(tzinfo=UTC)
 
 _HALF_OF_THE_DAY = re.compile(r"(?<=:\d\d) +(?=[ap]m?\b)", re.IGNORECASE)
 
@@ -27,11 +28,11 @@ def read(table: Table, options: FileOptions) -> list[Reading]:
     depths = Column([word.lower() for word in headings].index("rain"), "Rain")
     unit = unit_of(depths, options.unit)
     upper_lines = [title.cells for title in table.titles]
-    rows = [
+    rows = packed(
         Row(row.number, _cells(row))
         for row in table.rows
         if "".join(row.cells).strip("- ") and row.cells not in upper_lines
-    ]
+    )
     for row in rows:
         if len(row.cells) != len(headings):
             raise FileError(
@@ -39,14 +40,13 @@ def read(table: Table, options: FileOptions) -> list[Reading]:
             )
     timed = oldest_first(rows, Column(0, "Date"), options, Column(1, "Time"))
     moments = ordered_moments(timed, [options.zone or options.local_zone] * len(timed))
-    steps = Counter(end - start for (_, start), (_, end) in pairwise(moments) if start < end)
+    steps = Counter(end - start for start, end in pairwise(moments.values) if start < end)
     step = min(steps, key=lambda each: (-steps[each], each), default=USUAL_STEP)
-    readings: list[tuple[Row, Reading]] = []
-    for row, end in moments:
-        # A row holds one archive interval, so a longer gap before it is unknown.
-        start = max(end - step, readings[-1][1].end) if readings else end - step
-        readings.append((row, Reading(start, end, read_depth(row, depths, unit))))
-    return counted_once(readings)
+    # A row holds one archive interval, so a longer gap before it is unknown.
+    return counted_once(
+        (row, Reading(max(before, end - step), end, read_depth(row, depths, unit)))
+        for (row, end), before in zip(moments, [LONG_AGO, *moments.values], strict=False)
+    )
 
 
 def _cells(row: Row) -> list[str]:

@@ -6,6 +6,7 @@ from decimal import Decimal, InvalidOperation
 from itertools import pairwise
 
 from weather.formats.options import FileOptions
+from weather.formats.sequences import those
 from weather.formats.series import oldest_first, ordered_moments
 from weather.formats.table import Column, FileError, Row, Table
 from weather.readings import Reading, to_depth
@@ -30,7 +31,7 @@ def read(table: Table, options: FileOptions) -> list[Reading]:
             column=counts.heading,
         )
     # Rows that note a download or a battery check have no count.
-    rows = [row for row in table.rows if counts.text(row)]
+    rows = those(table.rows, counts.text)
     days = table.column("date")
     timed = oldest_first(rows, days or times, options, times if days else None)
     zones = [_zone(times, options)] * len(timed)

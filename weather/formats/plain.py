@@ -1,11 +1,16 @@
 """Plain files: periods, a series of times, or a site gauge's daily readings."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date, datetime, timedelta, tzinfo
+from typing import TypeAlias
 
 from weather.formats.depths import UNIT_WORDS, UNREAD_UNITS, read_depth, unit_of
 from weather.formats.options import FileOptions
+from weather.formats.sequences import Paired
 from weather.formats.series import (
+    ROWS_PER_STEP,
+    Timed,
     counted_once,
     oldest_first,
     one_station,
@@ -23,6 +28,8 @@ DEPTH_WORDS = {"rain", "rainfall", "precip", "precipitation", "prcp", "depth", "
 # A rate or a running total beside the depth must never be taken for it.
 NOT_DEPTH_WORDS = {"rate", "hr", "h", "cumulative", "accumulated", "snow", "pressure", "attributes"}
 
+Period: TypeAlias = tuple[Row, datetime, datetime]
+
 
 def recognises(table: Table) -> bool:
     return table.has(*TIMES) and bool(_depth_columns(table))
@@ -37,7 +44,6 @@ def read(table: Table, options: FileOptions) -> list[Reading]:
             table.header.number,
         )
     unit = unit_of(depths, options.unit)
-    zone = options.zone or options.local_zone
     rows = one_station(table.rows, table.column("station"), options.station)
     if table.has(*STARTS):
         starts, ends = table.require(*STARTS), table.require(*ENDS)
@@ -47,13 +53,10 @@ def read(table: Table, options: FileOptions) -> list[Reading]:
     else:
         times = table.require(*TIMES)
         clock = table.column("time")
-        timed = oldest_first(rows, times, options, clock if clock != times else None)
-        if any(isinstance(when, datetime) for _, when in timed):
-            periods = _since_the_row_before(timed, zone)
-        else:
-            periods = [(row, *day_to_reading(day, options, zone)) for row, day in timed]
+        clock = clock if clock != times else None
+        periods = _from_one_column(oldest_first(rows, times, options, clock), options)
     return counted_once(
-        [(row, Reading(start, end, read_depth(row, depths, unit))) for row, start, end in periods]
+        (row, Reading(start, end, read_depth(row, depths, unit))) for row, start, end in periods
     )
 
 
@@ -67,30 +70,44 @@ def _depth_columns(table: Table) -> list[Column]:
     return columns
 
 
-def _stated_periods(
-    timed: list[tuple[Row, datetime | date]], ends: Column, options: FileOptions
-) -> list[tuple[Row, datetime, datetime]]:
-    periods: list[tuple[Row, datetime, datetime]] = []
+def _stated_periods(timed: Timed, ends: Column, options: FileOptions) -> Iterator[Period]:
     zone = options.zone or options.local_zone
-    end_times = read_times([row for row, _ in timed], ends, day_first=options.day_first)
-    for (row, first), last in zip(timed, end_times, strict=True):
-        start = in_utc_after(with_clock(first), zone, periods[-1][1] if periods else None)
-        end = in_utc_after(with_clock(last), zone, start)
-        if end <= start:
-            raise ends.error(row, "the period must end after it starts")
-        periods.append((row, start, end))
-    return periods
+    start = end = None
+    for rows, firsts in _in_parts(timed):
+        lasts = read_times(rows, ends, day_first=options.day_first)
+        for row, first, last in zip(rows, firsts, lasts, strict=True):
+            start = in_utc_after(with_clock(first), zone, start)
+            # Most periods begin as the last one ends, and one object can then serve for both.
+            if end is not None and start == end:
+                start = end
+            end = in_utc_after(with_clock(last), zone, start)
+            if end <= start:
+                raise ends.error(row, "the period must end after it starts")
+            yield row, start, end
 
 
-def _since_the_row_before(
-    timed: list[tuple[Row, datetime | date]], zone: tzinfo
-) -> list[tuple[Row, datetime, datetime]]:
-    moments = ordered_moments(timed, [zone] * len(timed))
-    first = moments[0][1]
+def _in_parts(timed: Timed) -> Iterator[tuple[list[Row], list[datetime | date]]]:
+    """It empties `timed` as it goes, which makes room for the readings."""
+    for first in range(0, len(timed), ROWS_PER_STEP):
+        rows, times = timed.items[first : first + ROWS_PER_STEP], timed.values[:ROWS_PER_STEP]
+        del timed.values[:ROWS_PER_STEP]
+        yield list(rows), times
+
+
+def _from_one_column(timed: Timed, options: FileOptions) -> Iterator[Period]:
+    zone = options.zone or options.local_zone
+    if any(isinstance(when, datetime) for when in timed.values):
+        return _since_the_row_before(ordered_moments(timed, [zone] * len(timed)))
+    return ((row, *day_to_reading(day, options, zone)) for row, day in timed)
+
+
+def _since_the_row_before(moments: Paired[Row, datetime]) -> Iterator[Period]:
+    first = moments.values[0]
     # The first row has none before it, so it covers as long as the second does.
-    step = next((end - first for _, end in moments if end > first), timedelta(hours=1))
-    starts = [first - step, *(end for _, end in moments[:-1])]
-    return [(row, start, end) for (row, end), start in zip(moments, starts, strict=True)]
+    start = first - next((end - first for end in moments.values if end > first), timedelta(hours=1))
+    for row, end in moments:
+        yield row, start, end
+        start = end
 
 
 def day_to_reading(day: date, options: FileOptions, zone: tzinfo) -> tuple[datetime, datetime]:

@@ -1,16 +1,21 @@
 """Steps that every format shares between its rows and a clean series of readings."""
 
-from collections.abc import Sequence
+from array import array
+from collections.abc import Iterable, Sequence
 from datetime import date, datetime, time, timedelta, timezone, tzinfo
 from itertools import pairwise
+from typing import TypeAlias
 
 from weather.formats.options import FileOptions
+from weather.formats.sequences import Paired, Picked, those
 from weather.formats.table import Column, FileError, Row
 from weather.formats.times import in_utc_after, read_times, series_is_day_first
 from weather.metar import station_code
 from weather.readings import Reading
 
 ROWS_PER_STEP = 5000
+
+Timed: TypeAlias = Paired[Row, datetime | date]
 
 
 def one_station(rows: Sequence[Row], column: Column | None, wanted: str | None) -> Sequence[Row]:
@@ -30,7 +35,7 @@ def one_station(rows: Sequence[Row], column: Column | None, wanted: str | None) 
     code = station_code(wanted).lstrip("0")
     if code not in found:
         raise FileError(f"it has no station {wanted}, only {names}")
-    return [row for row in rows if station_code(column.text(row)).lstrip("0") == code]
+    return those(rows, lambda row: station_code(column.text(row)).lstrip("0") == code)
 
 
 def standard_time(zone: tzinfo, when: datetime) -> tzinfo:
@@ -46,48 +51,57 @@ def with_clock(when: datetime | date) -> datetime:
 
 def timed_rows(
     rows: Sequence[Row], column: Column, options: FileOptions, clock: Column | None = None
-) -> list[tuple[Row, datetime | date]]:
+) -> Timed:
     day_first = options.day_first or series_is_day_first(map(column.text, rows))
-    timed: list[tuple[Row, datetime | date]] = []
+    times: list[datetime | date] = []
     for first in range(0, len(rows), ROWS_PER_STEP):
-        part = rows[first : first + ROWS_PER_STEP]
-        timed += zip(part, read_times(part, column, clock, day_first), strict=True)
+        times += read_times(list(rows[first : first + ROWS_PER_STEP]), column, clock, day_first)
         if options.progress:
-            options.progress(len(timed) / len(rows))
-    return timed
+            options.progress(len(times) / len(rows))
+    return Paired(rows, times)
 
 
 def oldest_first(
     rows: Sequence[Row], column: Column, options: FileOptions, clock: Column | None = None
-) -> list[tuple[Row, datetime | date]]:
+) -> Timed:
     timed = timed_rows(rows, column, options, clock)
-    wall = [with_clock(when).replace(tzinfo=None) for _, when in timed]
+    wall = (with_clock(when).replace(tzinfo=None) for when in timed.values)
     backward = sum(later < earlier for earlier, later in pairwise(wall))
-    return timed[::-1] if backward * 2 >= len(timed) else timed
+    return Paired(rows[::-1], timed.values[::-1]) if backward * 2 >= len(timed) else timed
 
 
-def ordered_moments(
-    timed: Sequence[tuple[Row, datetime | date]], zones: Sequence[tzinfo]
-) -> list[tuple[Row, datetime]]:
+def ordered_moments(timed: Timed, zones: Sequence[tzinfo]) -> Paired[Row, datetime]:
     """Each row's moment in UTC, in time order."""
-    moments: list[tuple[Row, datetime]] = []
-    for (row, when), zone in zip(timed, zones, strict=True):
-        previous = moments[-1][1] if moments else None
-        moments.append((row, in_utc_after(with_clock(when), zone, previous)))
-    return sorted(moments, key=lambda pair: pair[1])
+    moments: list[datetime] = []
+    for when, zone in zip(timed.values, zones, strict=True):
+        moments.append(in_utc_after(with_clock(when), zone, moments[-1] if moments else None))
+    order = _order_of(moments)
+    return Paired(Picked(timed.items.__getitem__, order), [moments[index] for index in order])
 
 
-def counted_once(readings: Sequence[tuple[Row, Reading]]) -> list[Reading]:
+def counted_once(readings: Iterable[tuple[Row, Reading]]) -> list[Reading]:
     """Drop repeated rows, and refuse rows that disagree about the same time."""
+    numbers, found = array("I"), []
+    for row, reading in readings:
+        numbers.append(row.number)
+        found.append(reading)
     kept: list[Reading] = []
     last_row = 0
-    for row, reading in sorted(readings, key=lambda pair: pair[1].end):
+    for index in _order_of([each.end for each in found]):
+        reading = found[index]
         if kept and (reading.end, reading.depth) == (kept[-1].end, kept[-1].depth):
             continue
         if kept and (reading.start < kept[-1].end or reading.end == kept[-1].end):
             raise FileError(
-                f"its period overlaps row {last_row}, which would count rain twice", row.number
+                f"its period overlaps row {last_row}, which would count rain twice", numbers[index]
             )
         kept.append(reading)
-        last_row = row.number
+        last_row = numbers[index]
     return kept
+
+
+def _order_of(moments: list[datetime]) -> Sequence[int]:
+    positions = range(len(moments))
+    if all(earlier <= later for earlier, later in pairwise(moments)):
+        return positions
+    return array("I", sorted(positions, key=moments.__getitem__))

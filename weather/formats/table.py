@@ -1,8 +1,11 @@
 """Rows of text under a header, and the error that points at one of them."""
 
 import re
-from collections.abc import Callable, Sequence
+from array import array
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+
+from weather.formats.sequences import Picked, those
 
 MOST_TITLE_ROWS = 60
 
@@ -17,10 +20,25 @@ class FileError(ValueError):
         super().__init__(f"{', '.join(place)}: {cause}" if place else cause)
 
 
-@dataclass(frozen=True, slots=True)
+# Not frozen, which would double the cost of making one each time that a packed row is read.
+@dataclass(slots=True)
 class Row:
     number: int
     cells: Sequence[str]
+
+
+def packed(rows: Iterable[Row]) -> Sequence[Row]:
+    """The same rows in little more room than their text. No cell may hold a NUL."""
+    text, numbers, bounds = bytearray(), array("I"), array("I", [0])
+    for row in rows:
+        text += "\0".join(row.cells).encode(errors="replace")
+        numbers.append(row.number)
+        bounds.append(len(text))
+
+    def row_at(index: int) -> Row:
+        return Row(numbers[index], text[bounds[index] : bounds[index + 1]].decode().split("\0"))
+
+    return Picked(row_at, range(len(numbers)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +62,7 @@ class Table:
     def __init__(self, header: Row, rows: Sequence[Row] = (), titles: Sequence[Row] = ()) -> None:
         self.header = header
         self.titles = titles
-        self.rows = [row for row in rows if row.cells != header.cells]
+        self.rows = those(rows, lambda row: row.cells != header.cells and not _is_comment(row))
         self.names = [plain_name(cell) for cell in header.cells]
 
     def column(self, *names: str) -> Column | None:
@@ -82,8 +100,7 @@ def find_table(rows: Sequence[Row], is_header: Callable[[Table], bool]) -> Table
     """Skip titles and comments down to the first row that reads as the header."""
     for index, row in enumerate(rows[:MOST_TITLE_ROWS]):
         if is_header(Table(row)):
-            body = [each for each in rows[index + 1 :] if not _is_comment(each)]
-            return Table(row, body, rows[:index])
+            return Table(row, rows[index + 1 :], list(rows[:index]))
     return None
 
 

@@ -1,6 +1,6 @@
 """USGS gauge series: inches since the row before, in local clock time."""
 
-from datetime import timedelta, timezone, tzinfo
+from datetime import datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo
 
 from weather.formats.depths import read_depth
@@ -12,6 +12,7 @@ from weather.readings import Reading
 
 LONGEST_STEP = timedelta(hours=1)
 USUAL_STEP = timedelta(minutes=15)
+FIXED_ZONES = {name: timezone(timedelta(hours=hours)) for name, hours in ZONE_HOURS.items()}
 
 
 def recognises(table: Table) -> bool:
@@ -23,21 +24,23 @@ def read(table: Table, options: FileOptions) -> list[Reading]:
     rows = one_station(table.rows, table.column("site no"), options.station)
     depths, zones = table.require("rain"), table.require("tz cd")
     timed = oldest_first(rows, table.require("datetime", "date time"), options)
-    readings: list[tuple[Row, Reading]] = []
-    for row, end in ordered_moments(timed, [_zone(row, zones, options) for row, _ in timed]):
-        start = end - USUAL_STEP
-        if readings and end - readings[-1][1].end <= LONGEST_STEP:
-            start = readings[-1][1].end
-        readings.append((row, Reading(start, end, read_depth(row, depths, "in"))))
-    return counted_once(readings)
+    moments = ordered_moments(timed, [_zone(row, zones, options) for row in timed.items])
+    return counted_once(
+        (row, Reading(_start(before, end), end, read_depth(row, depths, "in")))
+        for (row, end), before in zip(moments, [None, *moments.values], strict=False)
+    )
+
+
+def _start(before: datetime | None, end: datetime) -> datetime:
+    return before if before and end - before <= LONGEST_STEP else end - USUAL_STEP
 
 
 def _zone(row: Row, column: Column, options: FileOptions) -> tzinfo:
     name = column.text(row)
     if not name:
         return options.zone or options.local_zone
-    if name.upper() in ZONE_HOURS:
-        return timezone(timedelta(hours=ZONE_HOURS[name.upper()]))
+    if name.upper() in FIXED_ZONES:
+        return FIXED_ZONES[name.upper()]
     try:
         return ZoneInfo(name)
     except (KeyError, ValueError, OSError):
