@@ -10,7 +10,7 @@ from sqlite_utils import Database, Migrations
 from server.base import snapshots, upgrades
 from server.base.database import connect, reading
 from server.base.layout import DATABASE_FILE
-from server.compliance.notice_checks import check_notices
+from server.compliance.stored_checks import check_facts, check_notices
 from server.operations.copies import Copy
 from sync import checking, journal
 
@@ -96,5 +96,6 @@ CHECKS: tuple[tuple[str, Callable[[Database], Iterator[str]]], ...] = (
     ("its structure", _check_structure),
     ("the journal", checking.check_chain),
     ("the index of records", checking.check_index),
+    ("the records' facts", check_facts),
     ("the notices", check_notices),
 )

@@ -34,6 +34,8 @@ def test_a_sound_folder_passes(stocked):
         ("UPDATE records SET status = 'held' WHERE arrival = 3", "records in its status"),
         ("UPDATE records SET position = 4 WHERE arrival = 4", "records in its position"),
         ("UPDATE records SET stamp = json_set(stamp, '$.side', 'village')", "in its stamp"),
+        ("UPDATE records SET facts = replace(facts, '06-01', '06-09')", "{visit} differ from"),
+        ("UPDATE records SET facts = replace(facts, 'grading', 'paving')", "{visit} differ from"),
         (
             "DROP TRIGGER notices_refuse_update; UPDATE notices SET evidence = '{}'",
             "evidence of notice {notice} does not match",
