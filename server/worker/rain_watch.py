@@ -1,6 +1,7 @@
 """Watch over every site's rain: possible storms, sources that fall silent, and rain to come."""
 
 import logging
+from collections.abc import Callable
 from datetime import datetime, timedelta
 from sqlite3 import OperationalError
 
@@ -38,7 +39,7 @@ class RainWatch:
     def step(self) -> None:
         now = self.agency.now()
         self._release_fills(now)
-        self.weigh_sites(give_way=True)
+        self.weigh_sites(self._in_flood)
         if now >= self.next_look:
             watched = site_watch.watched_sites(self.agency.db)
             self._look_over(watched, now)
@@ -54,12 +55,15 @@ class RainWatch:
                 sites.mark_station_changed(db, source)
         self.stepped_at = now
 
-    def weigh_sites(self, give_way: bool = False) -> None:
-        """Threads share one core, so in a flood this can give way to the opening of duties."""
+    def _in_flood(self) -> bool:
+        """The worker's threads share one core, and opening duties comes first."""
+        return sites.count_stale(self.agency.db, self.agency.now()) >= FLOOD
+
+    def weigh_sites(self, give_way: Callable[[], bool] = lambda: False) -> None:
         db = self.agency.db
-        waiting = site_watch.sites_to_weigh(db)
+        waiting = [] if give_way() else site_watch.sites_to_weigh(db)
         for first in range(0, len(waiting), SITES_PER_COMMIT):
-            if give_way and sites.count_stale(db, self.agency.now()) >= FLOOD:
+            if give_way():
                 return
             weighed = [self._weigh(site) for site in waiting[first : first + SITES_PER_COMMIT]]
             with writing(db):

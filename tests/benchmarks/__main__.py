@@ -78,6 +78,7 @@ def scale(folder, sites, stations, days, repeats, mail):
         storm = large.storm()
         click.echo(f"A storm opened all {sites[1]:,} duties in {_say(storm.seconds)}.")
         click.echo(f"{len(storm.syncs)} syncs meanwhile took {_spread(storm.syncs)}.")
+        large.wait_until_fresh()
         if sys.platform == "linux":
             click.echo(f"Peak memory, server and worker: {large.peak_megabytes():.0f} MB.")
 
