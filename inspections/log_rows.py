@@ -13,12 +13,23 @@ from inspections.rulebook import Rulebook, Writer
 from inspections.schemas import BODIES
 
 HEADINGS = {
-    "when": ("when", "at", "datetime", "date time", "timestamp", "date", "inspection date", "time"),
-    "kind": ("kind", "type", "entry type", "event"),
-    "by": ("by", "name", "inspector", "inspected by", "inspector name", "who"),
+    "when": (
+        "when",
+        "at",
+        "datetime",
+        "date time",
+        "timestamp",
+        "date",
+        "inspection date",
+        "date of inspection",
+        "date inspected",
+        "time",
+    ),
+    "kind": ("kind", "type", "entry type", "event", "activity", "entry", "inspection type"),
+    "by": ("by", "name", "inspector", "inspected by", "inspector name", "name of inspector", "who"),
     "role": ("role", "side"),
     "phase": ("phase", "construction phase", "phase of construction"),
-    "findings": ("findings", "notes", "comments", "observations", "remarks"),
+    "findings": ("findings", "notes", "comments", "observations", "remarks", "results"),
     "work_active": ("work active",),
     "item": ("item", "control", "bmp"),
     "condition": ("condition",),
@@ -29,6 +40,9 @@ HEADINGS = {
     "since": ("since",),
 }
 KINDS = ("inspection", "repair", "trackout", "cleanup", "gauge_reading")
+INSPECTION_WORDS = re.compile(
+    r"(weekly|routine|(post|after)_?(storm|rain)|(storm|rain)_event)(_inspection)?"
+)
 SIDES = {
     **dict.fromkeys(("", "permittee", "contractor", "owner"), Side.PERMITTEE),
     **dict.fromkeys(("inspector", "supervisor", "village", "staff"), Side.VILLAGE),
@@ -69,6 +83,8 @@ class LogEntry:
 def read_row(cells: Mapping[str, str], rulebook: Rulebook) -> LogEntry:
     """`cells` has the keys of HEADINGS that the file has, with its times in ISO 8601."""
     word = _word(cells.get("kind", "inspection"))
+    if INSPECTION_WORDS.fullmatch(word):
+        word = "inspection"
     kind = word if word in KINDS else "event"
     if kind == "event" and word not in rulebook.events:
         choices = ", ".join([*KINDS, *rulebook.events])

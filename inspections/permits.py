@@ -25,11 +25,13 @@ class Standing(StrEnum):
 _STATUS_WORDS = (
     (Standing.DENIED, r"denied|disapproved|rejected|void(ed)?|withdrawn|cancell?ed|not approved"),
     (Standing.REVOKED, r"revoked"),
-    (Standing.ACTIVE, r"(pending|awaiting|ready for|needs|not) (final|clos|complet)\w*"),
+    (Standing.ACTIVE, r"(pending|awaiting|ready for|needs|not|not yet) (final|clos|complet)\w*"),
     (Standing.ACTIVE, r"^(issued|active) .*(pending|review)"),
     (Standing.APPLIED, r"applied|application|pending|review|submitted|received|not issued"),
     (Standing.EXPIRED, r"expired|lapsed|inactive"),
-    (Standing.CLOSED, r"closed?|final(l?ed|ized)?|completed?|terminated|c of o|co issued"),
+    (Standing.CLOSED, r"closed|final(l?ed|ized)|(?<!\d )completed|terminated|c of o|co issued"),
+    (Standing.CLOSED, r"^(permit |work |project )?(close( out)?|final|complete)$"),
+    (Standing.CLOSED, r"final (inspection )?(passed|approved)"),
     (Standing.ACTIVE, r"active|issued|open|current|under way|in progress|extended|renewed"),
 )
 
@@ -51,7 +53,9 @@ def standing_in_words(status: str) -> Standing | None:
 
 
 def standing_in_register(permit: Permit) -> Standing | None:
-    return Standing.CLOSED if permit.closed_on else standing_in_words(permit.status)
+    """Beside a status of "Active", a closing date is only a plan."""
+    said = standing_in_words(permit.status)
+    return Standing.CLOSED if permit.closed_on and said is not Standing.ACTIVE else said
 
 
 def type_of(permit: Permit) -> str | None:

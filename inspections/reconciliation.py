@@ -134,12 +134,13 @@ def _of_work(
 def _work_outside_permits(case: Case) -> Iterator[Finding]:
     work = case.signs_of_work()
     permits = [permit for permit in permits_of(case) if was_issued(case, permit)]
+    # A runoff permit does not stand in for an erosion permit that ended, or was never issued.
+    if any(not is_open_ended(case, permit) for permit in permits_of(case)):
+        permits = [permit for permit in permits if not is_open_ended(case, permit)]
     if work and not permits:
         cause = f"It has no {'issued ' if case.all(Permit) else ''}permit on record."
         yield _of_work(case, "no_permit", "", work, cause)
         return
-    # A runoff permit has no end of its own, and does not stand in for an erosion permit that has.
-    permits = [permit for permit in permits if not is_open_ended(case, permit)] or permits
     terms = {
         permit.id: (permit.issued_on or date.min, last_day(case, permit) or date.max)
         for permit in permits
@@ -174,8 +175,9 @@ def _work_under_orders(case: Case) -> Iterator[Finding]:
             if each.until >= order.at and (not each.permit or order.permit in (None, each.permit))
         ]
         if order.type == "permit_revoked":
-            # A permit issued afterwards allows work again.
-            issues = [calendar.start_of(p.issued_on) for p in permits_of(case) if p.issued_on]
+            # An erosion permit issued afterwards allows work again.
+            successors = [each for each in permits_of(case) if not is_open_ended(case, each)]
+            issues = [calendar.start_of(each.issued_on) for each in successors if each.issued_on]
             ends += [issue for issue in issues if issue > order.at]
         work = [
             fact

@@ -169,6 +169,8 @@ def _events(data: dict[str, Any]) -> dict[str, Writer]:
             events[name] = KNOWN_EVENTS[name].writer
         elif name not in data["events"] and name != VILLAGE_INSPECTED:
             raise ValidationError(f'"{name}" is no known event; add it under [events].', key)
+    if any(clock.kind == "every" and clock.as_stated for clock in data["clocks"].values()):
+        events["maintenance_agreement"] = KNOWN_EVENTS["maintenance_agreement"].writer
     own: dict[str, Writer] = data["events"]
     return events | own
 

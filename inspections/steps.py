@@ -28,13 +28,13 @@ LIMITED = (
 )
 
 
-def objection(case: Case, event: Event) -> str | None:
+def objection(case: Case, event: Event, with_limits: bool = True) -> str | None:
     """Why the step is not allowed, with the section that says so. `case` does not hold it yet."""
     earlier = [fact for fact in case.facts if fact.at <= event.until or isinstance(fact, Permit)]
     rulebook = case.rulebook.at(event.at)
     then = replace(case, rulebook=rulebook, facts=earlier, now=event.until)
     causes = [_against(then, step, event) for step in rulebook.steps if event.type in step.events]
-    cause = next(filter(None, [*causes, *_limits(then, event)]), None)
+    cause = next(filter(None, [*causes, *(_limits(then, event) if with_limits else ())]), None)
     return f'"{label_of_event(event.type)}" is not allowed: {cause}' if cause else None
 
 
@@ -52,7 +52,9 @@ def without_barred_steps(case: Case) -> tuple[Case, list[tuple[Event, str]]]:
 
     barred = []
     for event in waiting:
-        if cause := objection(replace(case, facts=standing()), event):
+        # An estimate that rises later leaves the security short. It does not undo the issue.
+        with_limits = event.type != "permit_issued"
+        if cause := objection(replace(case, facts=standing()), event, with_limits):
             barred.append((event, cause))
         else:
             unjudged.remove(event.id)

@@ -5,17 +5,26 @@ import re
 import struct
 from pathlib import Path
 
-from PIL import Image, ImageOps
+from PIL import ExifTags, Image
 
 from sync.protocol import MOST_PIXELS
 
 PREVIEW_SIDE = 1200
-# Only JPEG can be decoded small. Any other image takes up to four bytes a pixel.
+# Only a baseline JPEG can be decoded small. Any other image takes up to four bytes a pixel.
 MOST_PIXELS_DECODED = 25_000_000
 FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "TIFF", "BMP")
 BRANDS = {
     **dict.fromkeys((b"heic", b"heix", b"hevc", b"heim", b"heis", b"mif1", b"msf1"), "image/heic"),
     b"avif": "image/avif",
+}
+TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
 }
 EXTENSIONS = {"image/jpeg": "jpg", "application/pdf": "pdf"}
 
@@ -55,11 +64,13 @@ def make_preview(path: Path) -> bytes | None:
     """A JPEG turned upright. None where the original cannot be decoded, as with HEIC or a PDF."""
     try:
         with Image.open(path, formats=FORMATS) as image:
-            image.draft("RGB", (PREVIEW_SIDE, PREVIEW_SIDE))
+            if not image.info.get("progressive"):
+                image.draft("RGB", (PREVIEW_SIDE, PREVIEW_SIDE))
             if image.width * image.height > MOST_PIXELS_DECODED:
                 return None
             image.thumbnail((PREVIEW_SIDE, PREVIEW_SIDE))
-            upright = ImageOps.exif_transpose(image).convert("RGBA")
+            turn = _turn_of(image)
+            upright = (image if turn is None else image.transpose(turn)).convert("RGBA")
     except (OSError, ValueError, SyntaxError, struct.error, Image.DecompressionBombError):
         return None
     on_white = Image.new("RGB", upright.size, "white")
@@ -67,6 +78,14 @@ def make_preview(path: Path) -> bytes | None:
     preview = io.BytesIO()
     on_white.save(preview, "JPEG", quality=82)
     return preview.getvalue()
+
+
+def _turn_of(image: Image.Image) -> Image.Transpose | None:
+    """Pillow's own exif_transpose rewrites all of the EXIF block, and fails on a malformed one."""
+    try:
+        return TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+    except (SyntaxError, TypeError, ValueError, struct.error):
+        return None
 
 
 def _measure(path: Path) -> tuple[str, int]:

@@ -1,5 +1,6 @@
 """The permit's clocks: an event due after another, ahead of another, or every so often."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime
@@ -10,7 +11,7 @@ from inspections.duties import Duty, Status, derive_id
 from inspections.events import VILLAGE_INSPECTED, label_of_event, say_events
 from inspections.facts import Control, Event, Fact, Permit
 from inspections.people import Side
-from inspections.permits import add_months, number_key
+from inspections.permits import Standing, add_months, number_key, standing_in_register
 from inspections.rulebook import Clock
 from inspections.rules.wording import say_outcome, tense
 
@@ -70,9 +71,13 @@ def runs(case: Case) -> Iterator[Run]:
         if clock.kind == "every":
             yield from _rounds(case, name, clock, happened)
             continue
-        triggers = _triggers(clock, happened)
-        for trigger in triggers:
-            related = [each for each in happened if _is_related(trigger, each)]
+        for trigger in _triggers(clock, happened):
+            began = _project_began(trigger, happened)
+            related = [
+                each
+                for each in happened
+                if _is_related(trigger, each) and (began is None or each.until > began)
+            ]
             if run := _run(case, name, clock, trigger, related):
                 yield run
 
@@ -92,19 +97,22 @@ def _happenings(case: Case) -> list[Event]:
         if each.side is Side.PERMITTEE and each.installed
     ]
     for permit in case.all(Permit):
-        if permit.issued_on and permit.issued_on <= case.today:
-            day = case.calendar.start_of(permit.issued_on), case.calendar.end_of(permit.issued_on)
-            issue = Event(
+        closed_on = permit.closed_on if standing_in_register(permit) is Standing.CLOSED else None
+        for name, day in (("permit_issued", permit.issued_on), ("closed_out", closed_on)):
+            if day is None or day > case.today:
+                continue
+            at, until = case.calendar.start_of(day), case.calendar.end_of(day)
+            step = Event(
                 id=permit.id,
-                at=day[0],
-                until=day[1],
+                at=at,
+                until=until,
                 side=Side.VILLAGE,
                 by="",
-                type="permit_issued",
+                type=name,
                 permit=permit.number,
             )
-            if not any(each.type == issue.type and _is_related(issue, each) for each in happened):
-                happened.append(issue)
+            if not any(each.type == name and _is_related(step, each) for each in happened):
+                happened.append(step)
     return sorted(happened, key=lambda each: (each.at, each.until, each.id))
 
 
@@ -121,11 +129,27 @@ def _last_of_all(names: Sequence[str], events: Sequence[Event]) -> Event | None:
     return max(firsts.values(), key=lambda each: (each.at, each.id))
 
 
+def _project_began(fact: Fact, happened: Sequence[Event]) -> datetime | None:
+    """After a close-out, a site's next project owes its own notices."""
+    return max(
+        (each.until for each in happened if each.type == "closed_out" and each.until < fact.at),
+        default=None,
+    )
+
+
 def _triggers(clock: Clock, happened: list[Event]) -> list[Event]:
-    if last := _last_of_all(clock.trigger_all, happened):
-        return [last]
-    triggers = [each for each in happened if each.type in clock.trigger]
-    return triggers[:1] if clock.once else triggers
+    triggers = [each for each in happened if each.type in (*clock.trigger, *clock.trigger_all)]
+    if not clock.once and not clock.trigger_all:
+        return triggers
+    groups: dict[tuple[datetime | None, str], list[Event]] = defaultdict(list)
+    for each in triggers:
+        groups[_project_began(each, happened), number_key(each.practice or "")].append(each)
+    firsts = (
+        _last_of_all(clock.trigger_all, group)
+        or next((each for each in group if each.type in clock.trigger), None)
+        for group in groups.values()
+    )
+    return [each for each in firsts if each]
 
 
 def _deadline(clock: Clock, start: datetime, calendar: Calendar) -> tuple[datetime, str]:
@@ -218,7 +242,12 @@ def _is_owed(case: Case, run: Run) -> bool:
     # Notices are conditions of a permit. Work that was found under way began at an unknown time.
     if not case.all(Permit) or run.trigger.under_way or not case.site.tracks(run.trigger.until):
         return False
-    return run.trigger.type != "work_started" or case.signs_of_work()[0].at >= run.trigger.at
+    if run.trigger.type != "work_started":
+        return True
+    began = _project_began(run.trigger, _happenings(case))
+    return all(
+        work.at >= run.trigger.at or (began and work.at <= began) for work in case.signs_of_work()
+    )
 
 
 def _silence_proves_it(case: Case, run: Run) -> bool:

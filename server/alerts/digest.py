@@ -70,6 +70,9 @@ def _paragraphs(
         _section(agency, "DUE IN THE NEXT 24 HOURS", due),
     ]
     if person.is_supervisor:
+        late = listings.list_late(db, scope, now - OLDEST_MISS_MAILED).items
+        new = [each for each in late if now - _time(each["answer"], "at") <= 2 * DAY]
+        sections.append(_section(agency, "DONE LATE IN THE LAST TWO DAYS", new))
         counts = {
             "Discrepancies": len(listings.list_discrepancies(db, scope).items),
             "Waiver requests": len(listings.list_waiver_requests(db, scope).items),

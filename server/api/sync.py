@@ -1,6 +1,8 @@
 """Push and pull."""
 
+from contextlib import suppress
 from dataclasses import replace
+from sqlite3 import OperationalError
 from typing import Any
 
 from flask import Response, jsonify
@@ -79,5 +81,7 @@ def pull_page(query: dict[str, Any]) -> Response:
         view = View(person.email, shown, " ".join([person.role, *sorted(chosen)]))
         page = pull(agency.db, view, query.get("cursor"), query["limit"])
     if not page.more:
-        devices.note_finished_sync(agency, device)
+        # A full disk must not keep a tablet from reading.
+        with suppress(OperationalError):
+            devices.note_finished_sync(agency, device)
     return Response(page.as_json_text(), mimetype="application/json")

@@ -15,8 +15,7 @@ from inspections.rulebook_file import RulebookError, bundled_rulebooks, parse_ru
 from server.base import closures, upgrades
 from server.base.database import connect
 from server.base.errors import UserError
-from server.base.layout import DATABASE_FILE, RULEBOOKS_FOLDER
-from server.base.layout import SETTINGS_FILE as SETTINGS_FILE
+from server.base.layout import DATABASE_FILE, RULEBOOKS_FOLDER, SETTINGS_FILE
 from server.base.settings import FIRST_FILE, load_settings, read_text
 
 Clock = Callable[[], datetime]

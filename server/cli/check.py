@@ -50,13 +50,12 @@ def check(
         with progress_bar(rain, len(data)) as progress:
             options = file_options(answers, rulebook.calendar.zone, progress)
             gauge = read_gauge_file(data, options)
-    entries = []
+    entries, warnings = [], [gauge.warning] if gauge.warning else []
     if log:
         with naming(log):
-            entries = read_log(read_file(log), rulebook)
+            entries = read_log(read_file(log), rulebook, warn=warnings.append)
     result = audit(rulebook, gauge.readings, entries, moment)
-    if gauge.warning:
-        result["warnings"].append(gauge.warning)
+    result["warnings"] += warnings
     click.echo(json.dumps(result, indent=2) if as_json else as_text(result, has_log=bool(log)))
 
 

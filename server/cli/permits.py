@@ -159,7 +159,7 @@ def import_site_log(
     """Import a site's existing log: all of it, or nothing."""
     row = _find_site(agency, site)
     with naming(file):
-        entries = read_log(read_file(file), rulebook_of(agency, row), sheet)
+        entries = read_log(read_file(file), rulebook_of(agency, row), sheet, click.echo)
     try:
         done = import_log(
             agency, COMMAND_LINE, row, entries, track_back=not keep_tracking_date, dry_run=dry_run

@@ -79,6 +79,12 @@ def list_due(db: Database, scope: Scope, by: datetime, rules: Sequence[str] = ()
     )
 
 
+def list_late(db: Database, scope: Scope, since: datetime) -> Listing:
+    """Duties that fell due since then and were done late. Their alerts are already resolved."""
+    which = f"WHERE listed AND status = 'late' AND due_at >= '{to_stored(since)}'"
+    return select_page(db, Query("duties", "shown", "due_at", json.loads, which), scope, {})
+
+
 def list_waiver_requests(db: Database, scope: Scope) -> Listing:
     return select_page(db, Query("waiver_requests", "shown", "at", json.loads), scope, {})
 

@@ -1,7 +1,7 @@
 """Put a site's spreadsheet log on its record: all of it, or nothing."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -50,11 +50,7 @@ def import_log(
         versions = versions_on(agency, site)
         latest = {version.root: version.id for version in versions}
         records, places = [], []
-        seen: Counter[tuple[str, ...]] = Counter()
-        for row, entry in entries:
-            identity = _identity(entry)
-            seen[identity] += 1
-            root = derive_id(site.id, "log", *identity, seen[identity])
+        for (row, entry), root in zip(entries, _roots(site.id, entries, latest), strict=True):
             if root not in latest:
                 record = desk.new_record(entry.kind, site.id, entry.at, entry.body) | {"id": root}
             elif entry.body in _bodies_imported(agency, root, latest[root]):
@@ -83,6 +79,23 @@ def import_log(
             desk.enter(agency, device, records, places)
     refresh_site(agency, site.id)
     return LogImport(added, changed, len(entries) - added - changed, moved)
+
+
+def _roots(site: str, entries: Sequence[tuple[int, LogEntry]], stored: Container[str]) -> list[str]:
+    """A row whose missing name has been filled in is still the entry that lacked it."""
+    seen: Counter[tuple[str, ...]] = Counter()
+    roots, nameless = [], []
+    for _, entry in entries:
+        kind, at, side, _name, subject = identity = _identity(entry)
+        seen[identity] += 1
+        roots.append(derive_id(site, "log", *identity, seen[identity]))
+        nameless.append(derive_id(site, "log", kind, at, side, "", subject, 1))
+    taken = set(roots)
+    for index, earlier in enumerate(nameless):
+        if roots[index] not in stored and earlier in stored and earlier not in taken:
+            roots[index] = earlier
+            taken.add(earlier)
+    return roots
 
 
 def _identity(entry: LogEntry) -> tuple[str, ...]:

@@ -127,7 +127,13 @@ def _as_first_stored(first: Reading, before: list[Reading]) -> Reading:
         same_row = each.end == first.end or (not each.depth and each.start < first.end < each.end)
         if same_row and each.depth == first.depth:
             return replace(first, start=each.start)
-    return first
+    within = [
+        each for each in before if first.start < each.end < first.end and each.depth is not None
+    ]
+    if not within:
+        return first
+    rest = max((first.depth or 0) - sum(each.depth or 0 for each in within), 0)
+    return replace(first, start=within[-1].end, depth=rest)
 
 
 def _insert(agency: Agency, upload: Upload) -> str:

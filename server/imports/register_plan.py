@@ -21,6 +21,7 @@ PERMIT_FIELDS = {
     **{name: name for name in ("estimated_cost", "security_held", "security_expires_on")},
     "acres": "permitted_acres",
 }
+SAME_PLACE_DEGREES = 0.01
 SITE_FIELDS = ("name", "address", "latitude", "longitude", "permittees")
 OVER = (Standing.CLOSED, Standing.DENIED)
 REASON = "The permit register changed."
@@ -129,7 +130,8 @@ class Planner:
         name, address = name_key(values.get("name", "")), name_key(values.get("address", ""))
         parcel = values.get("parcel", "")
         wanted = [(name, address), (name, "unknown")] if name or address else [("parcel", parcel)]
-        if found := next((self.places[key] for key in wanted if key in self.places), None):
+        found = next((self.places[key] for key in wanted if key in self.places), None)
+        if found and (address or not _is_elsewhere(self.plan.sites[found]["body"], values)):
             return found
         site = str(uuid.uuid4())
         label = f"Parcel {parcel}" if parcel else f"Permit {values['number']}"
@@ -184,3 +186,11 @@ def _differs(one: object, other: object) -> bool:
     if isinstance(one, str) and isinstance(other, str):
         return one.casefold() != other.casefold()
     return one != other
+
+
+def _is_elsewhere(site: Mapping[str, Any], row: Mapping[str, Any]) -> bool:
+    """With no address, a shared name such as "New warehouse" does not make two projects one."""
+    if site.get("parcel") and row.get("parcel") and site["parcel"] != row["parcel"]:
+        return True
+    known = [name for name in ("latitude", "longitude") if site.get(name) and row.get(name)]
+    return any(abs(site[name] - row[name]) > SAME_PLACE_DEGREES for name in known)

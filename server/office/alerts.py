@@ -41,8 +41,10 @@ def index() -> str:
     beside = replace(scope, limit=MOST_BESIDE)
     due = listings.list_due(db, replace(scope, limit=MOST_DUE), agency.now() + DAY, rules)
     discrepancies = listings.list_discrepancies(db, beside)
+    late = listings.list_late(db, beside, agency.now() - 7 * DAY)
     return render_template(
         "office/alerts.html",
+        late=late,
         state=state,
         states=list(AlertState),
         rules=TITLES,
@@ -52,7 +54,9 @@ def index() -> str:
         discrepancies=discrepancies,
         requests=listings.list_waiver_requests(db, beside),
         notices=notices_for(agency, scope, ["active"]),
-        names=sites.names_of(db, {each["site"] for each in (*due.items, *discrepancies.items)}),
+        names=sites.names_of(
+            db, {each["site"] for each in (*due.items, *late.items, *discrepancies.items)}
+        ),
         failing=[
             site
             for site in sites.failing_sites(db)

@@ -79,7 +79,7 @@ def site_log(site: str) -> ResponseReturnValue:
         raise UserError("Only staff import a log.", "forbidden")
     name, data = _uploaded()
     with naming(name):
-        entries = read_log(data, rulebook_of(agency, row), request.form.get("sheet") or None)
+        entries = read_log(data, rulebook_of(agency, row), request.form.get("sheet") or None, flash)
     dry_run, track_back = "preview" in request.form, "track_back" in request.form
     done = import_log(
         agency, office_of(person), row, entries, track_back=track_back, dry_run=dry_run

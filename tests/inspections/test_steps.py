@@ -51,8 +51,6 @@ def refusal(rulebook, permit, earlier, step, at, details):
         (ROTH, {}, "", "stabilization_verified", DAY, {"cover_percent": 69}, "590-46"),
         (ORF, {}, "", "closed_out", DAY, {}, "157-11E"),
         (ROTH, {"type": "runoff"}, "stabilization_verified", "closed_out", DAY, {}, "590-52F"),
-        (ORF, SECURED, "", "permit_issued", DAY, {}, None),
-        (ORF, SECURED | {"security_held": 1249.99}, "", "permit_issued", DAY, {}, "157-21"),
         (ORF, SECURED, "", "security_reduced", DAY, {"amount": 750, "remaining_cost": 400}, None),
         (ORF, SECURED, "", "security_reduced", DAY, {"amount": 751, "remaining_cost": 400}, "-21"),
         (ORF, SECURED, "as_builts_submitted", "security_released", DAY, {}, "157-21C"),

@@ -133,3 +133,31 @@ def test_a_rulebook_can_be_a_file(tmp_path):
     path = tmp_path / "newtown.toml"
     path.write_text(rulebook_text("rothschild", {"0.50": "0.75"}), encoding="utf-8-sig")
     assert len(check(*RAIN, rulebook=path)["storms"]) == 1
+
+
+def test_a_clerks_own_headings_are_read_and_the_rest_are_named(log):
+    text = (
+        "Date of Inspection,Inspection Time,Activity,Name of Inspector,Phase,Results,Sky\n"
+        "6/1/2026,7:00 AM,Work started,Test crew,,,\n"
+        "6/2/2026,8:00 AM,Weekly,Test crew,Paving,Sound,Grey\n"
+    )
+    found = check(*RAIN, *log(text))
+    assert (found["duties"][0]["status"], found["discrepancies"]) == ("missed", [])
+    assert found["warnings"] == ["These columns of the log were not read: Sky."]
+
+
+def test_one_day_first_date_does_not_turn_a_whole_log(log):
+    result = run(
+        "check", "--rulebook", "rothschild", *RAIN, *log("date\n6/1/2026\n6/2/2026\n16/6/2026\n")
+    )
+    assert result.exit_code == 2
+    assert 'row 4, column "date": only "16/6/2026" puts the day first' in result.stderr
+
+
+@pytest.mark.parametrize(
+    "heading", ["Daily Rain (in)", "Precip. Accum. (in)", "Rain YTD (in)", "Rain (in/hour)"]
+)
+def test_a_running_total_or_a_rate_is_never_summed(tmp_path, heading):
+    rows = "".join(f"2026-06-02 0{hour}:00,0.2\n" for hour in range(5))
+    (tmp_path / "rain.csv").write_text(f"Timestamp,{heading}\n{rows}")
+    assert run("check", "--rulebook", "rothschild", "--rain", tmp_path / "rain.csv").exit_code == 2

@@ -122,3 +122,11 @@ def test_a_later_files_first_row_does_not_swallow_the_rows_before_it(village, tm
     for text in (FIRST, later):
         import_file(village, tmp_path, text, "--site", site["id"], "--unit", "in")
     assert total(village, site) == 0.7
+
+
+def test_a_later_files_first_row_does_not_reach_back_over_a_known_storm(village, tmp_path):
+    site = village.working_site()
+    village.at("06-09 12:00")
+    for text in (FIRST, "time,rain\n2026-06-02 07:00,0\n2026-06-05 07:00,0.1\n"):
+        import_file(village, tmp_path, text, "--site", site["id"], "--unit", "in")
+    assert village.foreman.statuses(site, "post_storm") == [("06-02 10:00", "missed")]

@@ -266,3 +266,23 @@ def test_an_imported_season_gives_the_duties_that_check_gives(shared, desk, vill
 def test_an_older_permits_area_is_not_held_against_a_newer_one(desk):
     desk.load("permit,site,status,acres\nA-1,North,Closed,10\nA-2,North,Active,2\n")
     assert desk.codes("A-2") == set()
+
+
+def test_projects_that_share_only_a_name_stay_apart(desk):
+    desk.load(
+        "Permit number,Project name,Parcel\n"
+        "A,New warehouse,11-1\nB,New warehouse,22-2\nC,New warehouse,11-1\n"
+    )
+    sites = {number: permit["site"] for number, permit in desk.permits().items()}
+    assert sites["A"] == sites["C"] != sites["B"]
+
+
+def test_filling_in_a_logs_missing_name_mends_the_entry(desk, village):
+    site = village.site()
+    for name, counts in (
+        ("", "1 added, 0 changed"),
+        ("Test crew", "0 added, 1 changed"),
+        ("Test crew", "0 added, 0 changed"),
+    ):
+        desk.file.write_text(f"date,name,phase,findings\n2026-06-01,{name},Paving,Sound\n")
+        assert counts in desk.run("log", "import", desk.file, "--site", site["id"]).stdout

@@ -163,3 +163,12 @@ def test_the_offices_holidays_move_coming_deadlines_and_not_past_ones(village, o
     village.at("06-19 12:00")
     village.foreman.write(record("trackout", site, "06-19 09:00"))
     assert [due for due, _ in village.foreman.statuses(site)] == ["05-26 23:59", "06-23 23:59"]
+
+
+def test_a_miss_that_was_soon_made_up_still_shows_on_the_first_page(village, office):
+    site = village.working_site()
+    village.at("06-09 09:00")
+    assert "Done late" not in office.get("/").text
+    village.foreman.write(inspection(site, "06-09 08:00"))
+    village.work()
+    assert "Done late" in office.get("/").text

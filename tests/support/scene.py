@@ -56,6 +56,7 @@ class Scene:
         return record_id
 
     def event(self, type, at, side=Side.PERMITTEE, **body):
+        assert type in self.rulebook.events, "the server would hold this event"
         return self.add("event", at, side, type=type, **body)
 
     def permit(self, **body):

@@ -140,3 +140,12 @@ def test_a_photo_from_another_visit_is_flagged_to_staff_only(village):
     flagged = village.inspector.get("/sites")["sites"][0]["reused_photos"]
     assert flagged == [{"record": again["id"], "sha256": photo}]
     assert village.foreman.get("/sites")["sites"][0]["reused_photos"] == []
+
+
+def test_a_photo_with_a_malformed_exif_block_still_has_an_upright_preview(village):
+    exif = Image.Exif()
+    exif.update({0x0112: 6, 0x010F: "maker"})
+    whole = encoded(Image.open(io.BytesIO(portrait(6))), exif=exif)
+    # The maker's text now sits under a tag that must hold a fraction.
+    name = upload(village.foreman, whole.replace(b"\x01\x0f\x00\x02", b"\x01\x1a\x00\x02", 1))
+    assert is_upright(fetch(village.foreman, f"{name}/preview"))

@@ -39,9 +39,9 @@ def read(table: Table, options: FileOptions) -> list[Reading]:
             new_day = before < midnight
             if at - before >= DAY or _was_reset(counter, highest, new_day):
                 highest = 0
-                # Rain between the last row and the reset was never shown, so that time is unknown.
-                if new_day and at - before > LONGEST_STEP:
-                    before = min(midnight, at - timedelta(minutes=1))
+            # A gap across midnight can hide a reset, and rain before it, so that time is unknown.
+            if new_day and at - before > LONGEST_STEP:
+                before = min(midnight, at - timedelta(minutes=1))
             readings.append(Reading(before, at, max(counter - highest, 0)))
         before, highest = at, max(highest, counter)
     return readings

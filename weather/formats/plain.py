@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date, datetime, timedelta, tzinfo
+from itertools import pairwise
 from typing import TypeAlias
 
 from weather.formats.depths import UNIT_WORDS, UNREAD_UNITS, read_depth, unit_of
@@ -17,7 +18,7 @@ from weather.formats.series import (
     ordered_moments,
     with_clock,
 )
-from weather.formats.table import Column, FileError, Row, Table
+from weather.formats.table import Column, FileError, Row, Table, plain_name
 from weather.formats.times import in_utc, in_utc_after, read_times, series_is_day_first
 from weather.readings import Reading
 
@@ -26,7 +27,11 @@ ENDS = ("end", "end time", "ends", "to", "until")
 TIMES = ("datetime", "date time", "timestamp", "when", "date", "day", "time", *ENDS)
 DEPTH_WORDS = {"rain", "rainfall", "precip", "precipitation", "prcp", "depth", "amount"}
 # A rate or a running total beside the depth must never be taken for it.
-NOT_DEPTH_WORDS = {"rate", "hr", "h", "cumulative", "accumulated", "snow", "pressure", "attributes"}
+NOT_DEPTH_WORDS = {
+    *("rate", "hr", "h", "intensity", "cumulative", "accumulated", "accumulation", "accum"),
+    *("running", "ytd", "mtd", "yearly", "monthly", "snow", "pressure", "attributes"),
+}
+DAY_TOTAL_WORDS = {"daily", "today"}
 
 Period: TypeAlias = tuple[Row, datetime, datetime]
 
@@ -54,6 +59,8 @@ def read(table: Table, options: FileOptions) -> list[Reading]:
         times = table.require(*TIMES)
         clock = table.column("time")
         clock = clock if clock != times else None
+        if DAY_TOTAL_WORDS.intersection(plain_name(depths.heading).split()):
+            _refuse_day_counter(oldest_first(rows, times, options, clock), depths)
         periods = _from_one_column(oldest_first(rows, times, options, clock), options)
     return counted_once(
         (row, Reading(start, end, read_depth(row, depths, unit))) for row, start, end in periods
@@ -65,9 +72,19 @@ def _depth_columns(table: Table) -> list[Column]:
     for index, name in enumerate(table.names):
         words = set(name.split())
         named = words & DEPTH_WORDS or name in UNIT_WORDS or name in UNREAD_UNITS
-        if named and not words & NOT_DEPTH_WORDS:
+        if named and not words & NOT_DEPTH_WORDS and not name.endswith(("in hour", "mm hour")):
             columns.append(Column(index, table.header.cells[index]))
     return columns
+
+
+def _refuse_day_counter(timed: list[tuple[Row, datetime | date]], depths: Column) -> None:
+    for (_, earlier), (row, later) in pairwise(timed):
+        if earlier != later and earlier.toordinal() == later.toordinal():
+            raise depths.error(
+                row,
+                "a day has several rows, so this looks like a running total; "
+                "give the rain since the row before",
+            )
 
 
 def _stated_periods(timed: Timed, ends: Column, options: FileOptions) -> Iterator[Period]:
