@@ -77,7 +77,7 @@ def _depth_columns(table: Table) -> list[Column]:
     return columns
 
 
-def _refuse_day_counter(timed: list[tuple[Row, datetime | date]], depths: Column) -> None:
+def _refuse_day_counter(timed: Timed, depths: Column) -> None:
     for (_, earlier), (row, later) in pairwise(timed):
         if earlier != later and earlier.toordinal() == later.toordinal():
             raise depths.error(
