@@ -1,8 +1,9 @@
 """Everything that follows from a site's facts, its rain and its rulebook at one moment."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 from inspections.calendars import DAY, SECOND
@@ -33,6 +34,8 @@ class Evaluation:
     storms: list[SiteStorm]
     holds_until: datetime
     """The next moment at which the passing of time alone could change any of this."""
+    others_hold_until: datetime
+    """The same, for all but the storms and their duties. Rain changes nothing else."""
     accepted: list[Discrepancy] = field(default_factory=list)
     permits: list[dict[str, Any]] = field(default_factory=list)
     waiver_requests: list[dict[str, Any]] = field(default_factory=list)
@@ -63,30 +66,31 @@ def evaluate(
     # Deadlines that are not yet listed, like the next of several missed weeks, fall at midnight.
     midnight = rulebook.calendar.start_of(rulebook.calendar.day_of(now) + DAY)
     if site.void:
-        return Evaluation([], [], [], midnight)
+        return Evaluation([], [], [], midnight, midnight)
     case = case_of(site, facts, rulebook, now)
     case, barred = without_barred_steps(case) if with_permits else (case, [])
     permits = summaries(case) if with_permits else []
     if site.exempt:
-        return Evaluation([], [], [], midnight, permits=permits)
+        return Evaluation([], [], [], midnight, midnight, permits=permits)
 
-    storms, duties = _by_version(case, sources, other_sources or {}, known, with_permits)
-    duties += with_excuses(case, [*weekly_duties(case), *village_duties(case)])
-    duties.sort(key=lambda duty: (duty.due_at, duty.rule, duty.opened_at, duty.id))
+    storms, storm_duties = _storm_duties(case, sources, other_sources or {}, known)
+    others = _other_duties(case, with_permits)
+    duties = _by_deadline([*storm_duties, *others])
     turning_points = [
         midnight,
         site.tracked_from or midnight,
         *(moment for fact in facts for moment in (fact.at, fact.until)),
         *(each.reading.end for each in case.all(GaugeReading)),
-        *(duty.due_at + SECOND for duty in duties),
-        *(each.storm.grows_until for each in storms),
+        *(duty.due_at + SECOND for duty in others),
     ]
-    found = discrepancies(case, with_permits, duties, barred)
+    others_hold_until = min(moment for moment in turning_points if moment > now)
+    found = discrepancies(case, with_permits, _by_deadline(others), barred)
     return Evaluation(
         duties=duties,
         discrepancies=[each for each in found if each.accepted is None],
         storms=storms,
-        holds_until=min(moment for moment in turning_points if moment > now),
+        holds_until=_next_turn(storms, storm_duties, now, others_hold_until),
+        others_hold_until=others_hold_until,
         accepted=[each for each in found if each.accepted],
         permits=permits,
         waiver_requests=pending_requests(case, duties),
@@ -94,31 +98,72 @@ def evaluate(
     )
 
 
-def _by_version(
+def evaluate_storms(
+    site: Site,
+    facts: Sequence[Fact],
+    sources: Sequence[Source],
+    rulebook: Rulebook,
+    now: datetime,
+    *,
+    known: Sequence[KnownStorm],
+    other_sources: Mapping[StormRule, Sequence[Source]],
+    others_hold_until: datetime,
+) -> Evaluation:
+    """All that rain can change: the storms, their duties, and requests to waive those.
+
+    It reads no inspection's checks, so `facts` may leave them out.
+    """
+    if site.void or site.exempt:
+        return Evaluation([], [], [], others_hold_until, others_hold_until)
+    case, _ = without_barred_steps(case_of(site, facts, rulebook, now))
+    storms, duties = _storm_duties(case, sources, other_sources, known)
+    return Evaluation(
+        duties=_by_deadline(duties),
+        discrepancies=[],
+        storms=storms,
+        holds_until=_next_turn(storms, duties, now, others_hold_until),
+        others_hold_until=others_hold_until,
+        waiver_requests=[each for each in pending_requests(case, duties) if "duty" in each],
+    )
+
+
+def _by_deadline(duties: Sequence[Duty]) -> list[Duty]:
+    return sorted(duties, key=lambda duty: (duty.due_at, duty.rule, duty.opened_at, duty.id))
+
+
+def _next_turn(
+    storms: Sequence[SiteStorm], duties: Sequence[Duty], now: datetime, latest: datetime
+) -> datetime:
+    turns = [duty.due_at + SECOND for duty in duties] + [each.storm.grows_until for each in storms]
+    return min((moment for moment in turns if now < moment < latest), default=latest)
+
+
+def _under_each_version(case: Case) -> Iterator[Case]:
+    """Each version judges the duties that open while it is in force."""
+    for version in case.rulebook.versions:
+        since = version.effective_from
+        if since and since > case.today:
+            return
+        yield replace(case, rulebook=case.rulebook.on(since) if since else version)
+
+
+def _governs(then: Case, case: Case, moment: datetime) -> bool:
+    return case.rulebook.at(moment).effective_from == then.rulebook.effective_from
+
+
+def _storm_duties(
     case: Case,
     sources: Sequence[Source],
     other_sources: Mapping[StormRule, Sequence[Source]],
     known: Sequence[KnownStorm],
-    with_permits: bool,
 ) -> tuple[list[SiteStorm], list[Duty]]:
-    """Each version judges the duties that open while it is in force."""
     storms: list[SiteStorm] = []
     duties: list[Duty] = []
     straddling: list[Duty] = []
-    for version in case.rulebook.versions:
-        since = version.effective_from
-        if since and since > case.today:
-            break
-        then = replace(case, rulebook=case.rulebook.on(since) if since else version)
-
-        def governs(moment: datetime, version: Rulebook = version) -> bool:
-            return case.rulebook.at(moment).effective_from == version.effective_from
-
-        weighed = weigh_storms(then, other_sources.get(version.storm, sources))
-        found = [*post_storm_duties(then, weighed, known), *trackout_duties(then)]
-        found = with_excuses(then, [*found, *repair_duties(then)])
-        if with_permits:
-            found += with_waivers(then, clock_duties(then))
+    for then in _under_each_version(case):
+        governs = partial(_governs, then, case)
+        weighed = weigh_storms(then, other_sources.get(then.rulebook.storm, sources))
+        found = with_excuses(then, post_storm_duties(then, weighed, known))
         storms += [each for each in weighed if governs(each.storm.reached_at)]
         duties += [each for each in found if governs(each.opened_at) and _is_new(each, duties)]
         straddling += [
@@ -128,6 +173,18 @@ def _by_version(
         ]
     # Rain across a change of threshold can be reached on the wrong side of it under both versions.
     return storms, duties + [each for each in straddling if _is_new(each, duties)]
+
+
+def _other_duties(case: Case, with_permits: bool) -> list[Duty]:
+    duties: list[Duty] = []
+    for then in _under_each_version(case):
+        found = with_excuses(then, [*trackout_duties(then), *repair_duties(then)])
+        if with_permits:
+            found += with_waivers(then, clock_duties(then))
+        duties += [
+            each for each in found if _governs(then, case, each.opened_at) and _is_new(each, duties)
+        ]
+    return duties + with_excuses(case, [*weekly_duties(case), *village_duties(case)])
 
 
 def _is_new(duty: Duty, listed: list[Duty]) -> bool:

@@ -2,7 +2,6 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from inspections.alerts import AlertState
@@ -25,19 +24,20 @@ NEEDS_ACTIVE_ALERT = (Topic.MISSED, Topic.UNACKNOWLEDGED)
 
 def gather(agency: Agency) -> None:
     db, now = agency.db, agency.now()
-    if not _ready(agency, outbox.news_due(db, now + REMINDERS_TOGETHER), now):
+    if not _ready(agency, now):
         return
     with writing(db):
-        for recipient, items in _ready(
-            agency, outbox.news_due(db, now + REMINDERS_TOGETHER), now
-        ).items():
+        for recipient, items in _ready(agency, now).items():
             # Acknowledging an alert evaluates nothing, so its news is dropped here.
             over = [each for each in items if _is_over(agency, each, now)]
             outbox.drop_news(db, over)
             _queue(agency, recipient, [each for each in items if each not in over], now)
 
 
-def _ready(agency: Agency, news: Sequence[Item], now: datetime) -> dict[str, list[Item]]:
+def _ready(agency: Agency, now: datetime) -> dict[str, list[Item]]:
+    # In a flood nearly all the news is too young to go, and reading it would slow the flood.
+    since = now - LONGEST_WAIT if sites.count_stale(agency.db, now) else now
+    news = outbox.news_of_those_waiting(agency.db, now + REMINDERS_TOGETHER, since)
     if not news:
         return {}
     # A record that has arrived and is not yet evaluated may disprove the news.

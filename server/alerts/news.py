@@ -49,8 +49,9 @@ def follow_site(agency: Agency, outcome: Outcome, met_before: Mapping[str, str])
     if not is_set_up(agency):
         return
     db, site = agency.db, outcome.site.id
-    alerts = store.alerts_on(db, site)
-    waiting, told = outbox.news_on(db, site, told=False), outbox.news_on(db, site, told=True)
+    alerts = {duty: row for duty, row in store.alerts_on(db, site).items() if outcome.covers(duty)}
+    about = None if outcome.only is None else [*outcome.only, *(row.id for row in alerts.values())]
+    waiting, told = (outbox.news_on(db, site, told, about) for told in (False, True))
     undone = {each.about: each.turn for each in waiting if each.topic is Topic.UNDONE}
     wanted = [
         *_duty_news(agency, outcome, alerts, undone | dict(met_before)),

@@ -1,7 +1,7 @@
 """The outbox. News is written with the results that it tells of, then gathered into messages."""
 
 import uuid
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -101,12 +101,24 @@ def drop_news(db: Database, items: Sequence[Item]) -> None:
     )
 
 
-def news_on(db: Database, site: str, told: bool) -> list[Item]:
-    return _items(db, "site = ? AND (message IS NOT NULL) = ?", [site, told])
+def news_on(
+    db: Database, site: str, told: bool, about: Collection[str] | None = None
+) -> list[Item]:
+    items = _items(db, "site = ? AND (message IS NOT NULL) = ?", [site, told])
+    return [each for each in items if about is None or each.about in about]
 
 
 def news_due(db: Database, moment: datetime) -> list[Item]:
     return _items(db, "message IS NULL AND not_before <= ?", [to_stored(moment)])
+
+
+def news_of_those_waiting(db: Database, moment: datetime, since: datetime) -> list[Item]:
+    """The news due by `moment`, for each recipient with some that has been due `since` then."""
+    where = (
+        "message IS NULL AND not_before <= ? AND recipient IN "
+        "(SELECT recipient FROM news WHERE message IS NULL AND not_before <= ?)"
+    )
+    return _items(db, where, [to_stored(moment), to_stored(since)])
 
 
 def last_told(db: Database, recipient: str, topic: Topic, since: datetime) -> datetime | None:

@@ -15,7 +15,7 @@ from server.alerts.store import follow_duties
 from server.base.agency import Agency
 from server.base.errors import UserError
 from server.compliance import results, sites
-from server.compliance.evaluating import Outcome, evaluate_site
+from server.compliance.evaluating import Outcome, evaluate_site, evaluate_site_storms
 from server.compliance.records import intake
 from server.compliance.sites import SiteRow
 
@@ -83,11 +83,12 @@ def _marking_failure(agency: Agency, site: SiteRow) -> Iterator[None]:
         expected = isinstance(error, UserError)
         log.error("Site %s cannot be evaluated: %s", site.id, error, exc_info=not expected)
         cause = str(error) if expected else "A fault in Siltwatch; the server's log has it."
-        sites.mark_evaluated(agency, site, agency.now() + RETRY_AFTER_FAILURE, cause)
+        sites.mark_failed(agency, site, agency.now() + RETRY_AFTER_FAILURE, cause)
 
 
 def _evaluate(agency: Agency, site: SiteRow) -> _Ready:
-    outcome = evaluate_site(agency, site)
+    evaluate = evaluate_site_storms if site.others_hold(agency.now()) else evaluate_site
+    outcome = evaluate(agency, site)
     calendar = outcome.rulebook.calendar
     return _Ready(outcome, results.show_duties(site.id, outcome.evaluation.duties, calendar))
 
@@ -109,7 +110,7 @@ def _store(agency: Agency, batch: Sequence[_Ready]) -> None:
         for ready in batch:
             site, found = ready.outcome.site, ready.outcome.evaluation
             # Results from before the latest record could raise an alert that it disproves.
-            if sites.mark_evaluated(agency, site, found.holds_until, None):
+            if sites.mark_evaluated(agency, site, found):
                 entering.wake(_save(agency, ready))
 
 
@@ -118,10 +119,13 @@ def _save(agency: Agency, ready: _Ready) -> list[str]:
     db, outcome = agency.db, ready.outcome
     site, found, calendar = outcome.site, outcome.evaluation, outcome.rulebook.calendar
     met_before = results.met_storm_duties(db, site.id) if news.is_set_up(agency) else {}
-    new_duties = results.save_duties(db, site.id, ready.duties)
-    results.save_discrepancies(db, site.id, [*found.discrepancies, *found.accepted], calendar)
-    results.save_permits(db, site.id, found.permits)
-    results.save_waiver_requests(db, site.id, found.waiver_requests)
-    follow_duties(db, site.id, found.duties, agency.now())
+    storms_only = outcome.only is not None
+    new_duties = results.save_duties(db, site.id, ready.duties, storms_only)
+    results.save_waiver_requests(db, site.id, found.waiver_requests, storms_only)
+    if not storms_only:
+        results.save_discrepancies(db, site.id, [*found.discrepancies, *found.accepted], calendar)
+        results.save_permits(db, site.id, found.permits)
+    follow_duties(db, outcome, agency.now())
+    news.follow_site(agency, outcome, met_before)
     news.follow_site(agency, outcome, met_before)
     return new_duties

@@ -10,12 +10,12 @@ from typing import Any
 from sqlite_utils import Database, Migrations
 
 from inspections.alerts import AlertState, next_state
-from inspections.duties import Duty
 from inspections.people import Person, Side
 from server.base.agency import Agency
 from server.base.database import to_stored, writing
 from server.base.errors import UserError
 from server.compliance import sites
+from server.compliance.evaluating import Outcome
 from server.compliance.listings import Listing, Query, Scope, select_page
 
 STANDING = (AlertState.ACTIVE, AlertState.ACKNOWLEDGED)
@@ -101,11 +101,14 @@ def assign(db: Database, alert: str, email: str | None) -> None:
     db.execute("UPDATE alerts SET assigned_to = ? WHERE id = ?", [email, alert])
 
 
-def follow_duties(db: Database, site: str, duties: Sequence[Duty], now: datetime) -> None:
+def follow_duties(db: Database, outcome: Outcome, now: datetime) -> None:
     """Bring a site's alerts in line with its duties, in the transaction that stores those."""
+    site = outcome.site.id
     rows = db.execute("SELECT duty, id, state FROM alerts WHERE site = ?", [site])
-    standing = {duty: (alert, AlertState(state)) for duty, alert, state in rows}
-    for duty in duties:
+    standing = {
+        duty: (alert, AlertState(state)) for duty, alert, state in rows if outcome.covers(duty)
+    }
+    for duty in outcome.evaluation.duties:
         named = next((each for each in (duty.id, *duty.former_ids) if each in standing), duty.id)
         alert, state = standing.pop(named, (None, None))
         if named != duty.id:

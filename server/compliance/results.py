@@ -57,9 +57,12 @@ def show_duties(site: str, duties: Sequence[Duty], calendar: Calendar) -> list[t
     return [(duty, _TO_JSON({"site": site} | duty.as_json(calendar))) for duty in duties]
 
 
-def save_duties(db: Database, site: str, duties: Sequence[tuple[Duty, str]]) -> list[str]:
+def save_duties(
+    db: Database, site: str, duties: Sequence[tuple[Duty, str]], storms_only: bool = False
+) -> list[str]:
     """Writes only what differs. Gives the ids that the site has never had before."""
-    rows = db.execute("SELECT id, listed, shown FROM duties WHERE site = ?", [site])
+    among = "AND storm IS NOT NULL" if storms_only else ""
+    rows = db.execute(f"SELECT id, listed, shown FROM duties WHERE site = ? {among}", [site])
     before = {duty: shown if listed else None for duty, listed, shown in rows}
     new_ids = []
     for duty, shown in duties:
@@ -107,8 +110,17 @@ def save_permits(db: Database, site: str, permits: Sequence[dict[str, Any]]) -> 
     )
 
 
-def save_waiver_requests(db: Database, site: str, requests: Sequence[dict[str, Any]]) -> None:
-    db.execute("DELETE FROM waiver_requests WHERE site = ?", [site])
+def save_waiver_requests(
+    db: Database, site: str, requests: Sequence[dict[str, Any]], storms_only: bool = False
+) -> None:
+    among = (
+        "AND json_extract(shown, '$.duty') IN "
+        "(SELECT id FROM duties WHERE site = :site AND storm IS NOT NULL)"
+    )
+    db.execute(
+        f"DELETE FROM waiver_requests WHERE site = :site {among if storms_only else ''}",
+        {"site": site},
+    )
     db.conn.executemany(
         "INSERT INTO waiver_requests VALUES (?, ?, ?, ?)",
         [(site, each["id"], each["at"], json.dumps(each)) for each in requests],

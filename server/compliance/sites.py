@@ -1,6 +1,7 @@
 """The sites table: each site's record in force, and when its results go stale.
 
 A change bumps a site's counter and sets `stale_at` to the empty text, which sorts before any time.
+`others_stale_at` is the same for all but the site's storm duties, so rain leaves it alone.
 """
 
 import json
@@ -11,6 +12,7 @@ from typing import Any
 
 from sqlite_utils import Database
 
+from inspections.evaluation import Evaluation
 from inspections.history import span_of
 from inspections.people import Person
 from inspections.rulebook import Rulebook
@@ -20,8 +22,9 @@ from server.base.errors import UserError
 from server.compliance import site_sources
 from weather.metar import station_code
 
-_CHANGED = "UPDATE sites SET changes = changes + 1, stale_at = ''"
-_COLUMNS = "id, name, rulebook, station, changes, revision, stale_at, error"
+_RAIN_CHANGED = "UPDATE sites SET changes = changes + 1, stale_at = ''"
+_CHANGED = f"{_RAIN_CHANGED}, others_stale_at = ''"
+_COLUMNS = "id, name, rulebook, station, changes, revision, stale_at, error, others_stale_at"
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,9 +37,13 @@ class SiteRow:
     revision: int
     stale_at: str
     error: str | None
+    others_stale_at: str
 
     def is_stale(self, now: datetime) -> bool:
         return self.stale_at <= to_stored(now)
+
+    def others_hold(self, now: datetime) -> bool:
+        return self.others_stale_at > to_stored(now)
 
 
 def save_site(db: Database, site: str, facts: Mapping[str, Any], rulebook: Rulebook) -> None:
@@ -141,12 +148,12 @@ def mark_changed(db: Database, site: str) -> None:
 
 def mark_station_changed(db: Database, station: str) -> None:
     users = "SELECT site FROM site_stations WHERE station = ?"
-    db.execute(f"{_CHANGED} WHERE id IN ({users})", [station])
+    db.execute(f"{_RAIN_CHANGED} WHERE id IN ({users})", [station])
 
 
 def mark_cell_changed(db: Database, cell: str) -> None:
     users = "SELECT site FROM site_rain JOIN places USING (place) WHERE cell = ?"
-    db.execute(f"{_CHANGED} WHERE id IN ({users})", [cell])
+    db.execute(f"{_RAIN_CHANGED} WHERE id IN ({users})", [cell])
 
 
 def mark_all_changed(db: Database) -> None:
@@ -156,7 +163,10 @@ def mark_all_changed(db: Database) -> None:
 def stale_sites(db: Database, now: datetime) -> list[str]:
     """Those whose deadline has come go first, so that a flood of changes delays no alert."""
     rows = db.execute(
-        "SELECT id FROM sites WHERE stale_at <= ? ORDER BY stale_at DESC", [to_stored(now)]
+        "SELECT id FROM sites WHERE stale_at <= :now ORDER BY id NOT IN "
+        "(SELECT site FROM duties WHERE listed AND status = 'open' AND due_at < :now), "
+        "stale_at DESC",
+        {"now": to_stored(now)},
     )
     return [site for (site,) in rows]
 
@@ -171,13 +181,23 @@ def failing_sites(db: Database) -> list[SiteRow]:
     return [SiteRow(*row) for row in rows]
 
 
-def mark_evaluated(agency: Agency, seen: SiteRow, stale_at: datetime, error: str | None) -> bool:
+def mark_evaluated(agency: Agency, seen: SiteRow, found: Evaluation) -> bool:
     """False, and nothing is marked, if a record or another evaluation got in since `seen`."""
+    return _mark(agency, seen, found.holds_until, to_stored(found.others_hold_until), None)
+
+
+def mark_failed(agency: Agency, seen: SiteRow, retry_at: datetime, error: str) -> None:
+    _mark(agency, seen, retry_at, "", error)
+
+
+def _mark(
+    agency: Agency, seen: SiteRow, stale_at: datetime, others_stale_at: str, error: str | None
+) -> bool:
     with writing(agency.db):
         return bool(
             agency.db.execute(
-                "UPDATE sites SET revision = revision + 1, stale_at = ?, error = ? "
-                "WHERE id = ? AND changes = ? AND revision = ?",
-                [to_stored(stale_at), error, seen.id, seen.changes, seen.revision],
+                "UPDATE sites SET revision = revision + 1, stale_at = ?, others_stale_at = ?, "
+                "error = ? WHERE id = ? AND changes = ? AND revision = ?",
+                [to_stored(stale_at), others_stale_at, error, seen.id, seen.changes, seen.revision],
             ).rowcount
         )

@@ -68,3 +68,9 @@ def create_permit_record(db: Database) -> None:
 @migrations()
 def index_open_discrepancies(db: Database) -> None:
     db.execute("CREATE INDEX open_discrepancies ON discrepancies (at, id) WHERE NOT accepted")
+
+
+@migrations()
+def tell_rain_from_other_changes(db: Database) -> None:
+    db.execute("ALTER TABLE sites ADD COLUMN others_stale_at TEXT NOT NULL DEFAULT ''")
+    db.execute("CREATE INDEX storm_duties ON duties (site) WHERE storm IS NOT NULL")
