@@ -9,7 +9,7 @@ from typing import Any
 from inspections.calendars import DAY, SECOND
 from inspections.case import Case
 from inspections.duties import Duty
-from inspections.facts import Fact, GaugeReading, Site, in_order
+from inspections.facts import Event, Fact, GaugeReading, Inspection, Site, Waiver, in_order
 from inspections.periods import owing_periods
 from inspections.permit_summary import summaries
 from inspections.reconciliation import Discrepancy, discrepancies
@@ -24,6 +24,8 @@ from inspections.rules.trackout import trackout_duties
 from inspections.steps import without_barred_steps
 from inspections.waiver_requests import pending_requests
 from weather.storms import Source, StormRule
+
+BEARING_ON_STORMS = (Inspection, Event, Waiver, GaugeReading)
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +42,8 @@ class Evaluation:
     permits: list[dict[str, Any]] = field(default_factory=list)
     waiver_requests: list[dict[str, Any]] = field(default_factory=list)
     owes_inspections: bool = False
+    storm_facts: list[Fact] = field(default_factory=list)
+    """The facts that storms are judged by. An inspection's checks play no part in that."""
 
 
 def case_of(site: Site, facts: Sequence[Fact], rulebook: Rulebook, now: datetime) -> Case:
@@ -95,33 +99,28 @@ def evaluate(
         permits=permits,
         waiver_requests=pending_requests(case, duties),
         owes_inspections=any(period.end is None for period in owing_periods(case)),
+        storm_facts=[fact for fact in case.facts if isinstance(fact, BEARING_ON_STORMS)],
     )
 
 
 def evaluate_storms(
-    site: Site,
-    facts: Sequence[Fact],
-    sources: Sequence[Source],
-    rulebook: Rulebook,
-    now: datetime,
-    *,
+    case: Case,
+    sources: Mapping[StormRule, Sequence[Source]],
     known: Sequence[KnownStorm],
-    other_sources: Mapping[StormRule, Sequence[Source]],
     others_hold_until: datetime,
 ) -> Evaluation:
     """All that rain can change: the storms, their duties, and requests to waive those.
 
-    It reads no inspection's checks, so `facts` may leave them out.
+    `case` needs only the `storm_facts` of an evaluation whose other results still hold.
     """
-    if site.void or site.exempt:
+    if case.site.void or case.site.exempt:
         return Evaluation([], [], [], others_hold_until, others_hold_until)
-    case, _ = without_barred_steps(case_of(site, facts, rulebook, now))
-    storms, duties = _storm_duties(case, sources, other_sources, known)
+    storms, duties = _storm_duties(case, sources[case.rulebook.storm], sources, known)
     return Evaluation(
         duties=_by_deadline(duties),
         discrepancies=[],
         storms=storms,
-        holds_until=_next_turn(storms, duties, now, others_hold_until),
+        holds_until=_next_turn(storms, duties, case.now, others_hold_until),
         others_hold_until=others_hold_until,
         waiver_requests=[each for each in pending_requests(case, duties) if "duty" in each],
     )

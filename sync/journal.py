@@ -164,14 +164,15 @@ def count_held(db: Database, device: str) -> int:
     return int(db.execute(query, [device]).fetchone()[0])
 
 
-def accepted_on(
-    db: Database, site: str, kind: str | None = None, leave_out: str | None = None
-) -> list[AcceptedRecord]:
-    """In the order accepted, so the last of each root is the one in force.
+def accepted_on(db: Database, site: str, kind: str | None = None) -> list[AcceptedRecord]:
+    """In the order accepted, so the last of each root is the one in force."""
+    return _accepted(db, "site = ? AND kind = coalesce(?, kind)", [site, kind])
 
-    `leave_out` is the JSON path of a part of the facts that is not worth decoding.
-    """
-    return _accepted(db, "site = ? AND kind = coalesce(?, kind)", [site, kind], leave_out)
+
+def accepted_among(db: Database, site: str, ids: Sequence[str]) -> list[AcceptedRecord]:
+    """In the order accepted."""
+    among = "key IN (SELECT value FROM json_each(?)) AND +site = ?"
+    return _accepted(db, among, [json.dumps(ids), site])
 
 
 def latest_in_force(db: Database, site: str, kind: str) -> AcceptedRecord | None:
@@ -247,13 +248,11 @@ def _stored(db: Database, where: str, values: Sequence[Any], index: str = "") ->
         yield Stored(arrival, key, site, content, origin, receipt, waits_for)
 
 
-def _accepted(
-    db: Database, where: str, values: Sequence[Any], leave_out: str | None = None
-) -> list[AcceptedRecord]:
+def _accepted(db: Database, where: str, values: Sequence[Any]) -> list[AcceptedRecord]:
     rows = db.execute(
-        "SELECT key, root, kind, stamp, iif(?1 IS NULL, facts, json_remove(facts, ?1)) "
-        f"FROM records WHERE status = 'accepted' AND {where} ORDER BY position",
-        [leave_out, *values],
+        "SELECT key, root, kind, stamp, facts FROM records "
+        f"WHERE status = 'accepted' AND {where} ORDER BY position",
+        values,
     ).fetchall()
     # As one text, the names that every record repeats are decoded only once.
     pairs = ",".join(f"[{row[3]},{row[4]}]" for row in rows)

@@ -14,7 +14,7 @@ from server.alerts import news
 from server.alerts.store import follow_duties
 from server.base.agency import Agency
 from server.base.errors import UserError
-from server.compliance import results, sites
+from server.compliance import results, sites, storm_facts
 from server.compliance.evaluating import Outcome, evaluate_site, evaluate_site_storms
 from server.compliance.records import intake
 from server.compliance.sites import SiteRow
@@ -32,6 +32,7 @@ log = logging.getLogger(__name__)
 class _Ready:
     outcome: Outcome
     duties: list[tuple[Duty, str]]
+    storm_facts: str
 
 
 def refresh_site(agency: Agency, site_id: str) -> None:
@@ -89,8 +90,9 @@ def _marking_failure(agency: Agency, site: SiteRow) -> Iterator[None]:
 def _evaluate(agency: Agency, site: SiteRow) -> _Ready:
     evaluate = evaluate_site_storms if site.others_hold(agency.now()) else evaluate_site
     outcome = evaluate(agency, site)
-    calendar = outcome.rulebook.calendar
-    return _Ready(outcome, results.show_duties(site.id, outcome.evaluation.duties, calendar))
+    found = outcome.evaluation
+    duties = results.show_duties(site.id, found.duties, outcome.rulebook.calendar)
+    return _Ready(outcome, duties, storm_facts.as_text(outcome.versions, found.storm_facts))
 
 
 def _store_batch(agency: Agency, batch: Sequence[_Ready]) -> None:
@@ -125,6 +127,7 @@ def _save(agency: Agency, ready: _Ready) -> list[str]:
     if not storms_only:
         results.save_discrepancies(db, site.id, [*found.discrepancies, *found.accepted], calendar)
         results.save_permits(db, site.id, found.permits)
+        storm_facts.save(db, site.id, ready.storm_facts)
     follow_duties(db, outcome, agency.now())
     news.follow_site(agency, outcome, met_before)
     news.follow_site(agency, outcome, met_before)

@@ -1,25 +1,21 @@
 """Gather one site's facts and rain, and evaluate them outside any transaction."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from inspections.evaluation import Evaluation, evaluate, evaluate_storms
-from inspections.facts import Fact, Site
+from inspections.evaluation import Evaluation, case_of, evaluate, evaluate_storms
 from inspections.history import Version, facts_in_force, site_of
 from inspections.people import Side
 from inspections.rulebook import Rulebook
-from inspections.rules.storm_sources import KnownStorm
 from server.base.agency import Agency
 from server.base.database import from_stored, reading
 from server.base.errors import UserError
-from server.compliance import rain, results
+from server.compliance import rain, results, storm_facts
 from server.compliance.sites import SiteRow
 from sync import journal
 from sync.journal import AcceptedRecord
 from weather.storms import Source, StormRule
-
-# Most of what is stored of an inspection.
-CHECKS = "$.body.checks"
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,21 +23,12 @@ class Outcome:
     site: SiteRow
     rulebook: Rulebook
     evaluation: Evaluation
+    versions: Sequence[Version] = ()
     only: frozenset[str] | None = None
     """If just the storms were evaluated, the id of every duty that one has ever raised."""
 
     def covers(self, duty: str) -> bool:
         return self.only is None or duty in self.only
-
-
-@dataclass(frozen=True, slots=True)
-class _Given:
-    site: Site
-    facts: list[Fact]
-    sources: list[Source]
-    other_sources: dict[StormRule, list[Source]]
-    known: list[KnownStorm]
-    now: datetime
 
 
 def rulebook_of(agency: Agency, site: SiteRow) -> Rulebook:
@@ -57,50 +44,46 @@ def versions_on(agency: Agency, site: SiteRow) -> list[Version]:
 
 def evaluate_site(agency: Agency, site: SiteRow) -> Outcome:
     rulebook = rulebook_of(agency, site)
-    given = _gather(agency, site, rulebook)
+    with reading(agency.db):
+        now = agency.now()
+        versions = versions_on(agency, site)
+        sources = _sources_by_rule(agency, site, rulebook, now)
+        known = results.known_storms(agency.db, site.id)
+    calendar = rulebook.calendar
     evaluation = evaluate(
-        given.site,
-        given.facts,
-        given.sources,
+        site_of(versions, calendar),
+        facts_in_force(versions, calendar),
+        sources[rulebook.storm],
         rulebook,
-        given.now,
-        known=given.known,
-        other_sources=given.other_sources,
+        now,
+        known=known,
+        other_sources=sources,
     )
-    return Outcome(site, rulebook, evaluation)
+    return Outcome(site, rulebook, evaluation, versions)
 
 
 def evaluate_site_storms(agency: Agency, site: SiteRow) -> Outcome:
     """For a site whose other results still hold."""
-    rulebook = rulebook_of(agency, site)
-    given = _gather(agency, site, rulebook, leave_out=CHECKS)
-    evaluation = evaluate_storms(
-        given.site,
-        given.facts,
-        given.sources,
-        rulebook,
-        given.now,
-        known=given.known,
-        other_sources=given.other_sources,
-        others_hold_until=datetime.fromisoformat(site.others_stale_at),
-    )
-    ids = {each.duty for each in given.known} | {duty.id for duty in evaluation.duties}
+    db, rulebook = agency.db, rulebook_of(agency, site)
+    with reading(db):
+        now = agency.now()
+        visits, others = storm_facts.load(db, site.id)
+        versions = [_version(each) for each in journal.accepted_among(db, site.id, others)]
+        sources = _sources_by_rule(agency, site, rulebook, now)
+        known = results.known_storms(db, site.id)
+    calendar = rulebook.calendar
+    facts = [*visits, *facts_in_force(versions, calendar)]
+    case = case_of(site_of(versions, calendar), facts, rulebook, now)
+    evaluation = evaluate_storms(case, sources, known, datetime.fromisoformat(site.others_stale_at))
+    ids = {each.duty for each in known} | {duty.id for duty in evaluation.duties}
     return Outcome(site, rulebook, evaluation, only=frozenset(ids))
 
 
-def _gather(
-    agency: Agency, site: SiteRow, rulebook: Rulebook, leave_out: str | None = None
-) -> _Given:
-    with reading(agency.db):
-        now = agency.now()
-        records = journal.accepted_on(agency.db, site.id, leave_out=leave_out)
-        sources = rain.sources_of(agency, site, rulebook.storm, now)
-        other_rules = {version.storm for version in rulebook.versions} - {rulebook.storm}
-        others = {rule: rain.sources_of(agency, site, rule, now) for rule in other_rules}
-        known = results.known_storms(agency.db, site.id)
-    versions, calendar = [_version(record) for record in records], rulebook.calendar
-    facts = facts_in_force(versions, calendar)
-    return _Given(site_of(versions, calendar), facts, sources, others, known, now)
+def _sources_by_rule(
+    agency: Agency, site: SiteRow, rulebook: Rulebook, now: datetime
+) -> dict[StormRule, list[Source]]:
+    rules = {rulebook.storm, *(version.storm for version in rulebook.versions)}
+    return {rule: rain.sources_of(agency, site, rule, now) for rule in rules}
 
 
 def _version(record: AcceptedRecord) -> Version:

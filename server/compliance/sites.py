@@ -165,7 +165,7 @@ def stale_sites(db: Database, now: datetime) -> list[str]:
     rows = db.execute(
         "SELECT id FROM sites WHERE stale_at <= :now ORDER BY id NOT IN "
         "(SELECT site FROM duties WHERE listed AND status = 'open' AND due_at < :now), "
-        "stale_at DESC",
+        "stale_at DESC, id",
         {"now": to_stored(now)},
     )
     return [site for (site,) in rows]

@@ -74,3 +74,7 @@ def index_open_discrepancies(db: Database) -> None:
 def tell_rain_from_other_changes(db: Database) -> None:
     db.execute("ALTER TABLE sites ADD COLUMN others_stale_at TEXT NOT NULL DEFAULT ''")
     db.execute("CREATE INDEX storm_duties ON duties (site) WHERE storm IS NOT NULL")
+    db.execute("""
+        CREATE TABLE storm_facts (
+            site TEXT PRIMARY KEY REFERENCES sites, facts TEXT NOT NULL
+        ) STRICT""")
