@@ -102,6 +102,7 @@ class Clock(Rule):
     as_stated: bool = False
     once: bool = False
     restarts: bool = False
+    one_answer_each: bool = False
     early_counts: bool = False
     missed_if: Literal["silent", "notices_recorded", "work_goes_on"] = "silent"
     if_missed: str = ""

@@ -85,6 +85,7 @@ class ClockSchema(RuleSchema):
     as_stated = Flag()
     once = Flag()
     restarts = Flag()
+    one_answer_each = Flag()
     early_counts = Flag()
     missed_if = fields.String(validate=OneOf(["silent", "notices_recorded", "work_goes_on"]))
     if_missed = fields.String()

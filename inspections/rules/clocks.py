@@ -71,14 +71,19 @@ def runs(case: Case) -> Iterator[Run]:
         if clock.kind == "every":
             yield from _rounds(case, name, clock, happened)
             continue
+        spent: set[str] = set()
         for trigger in _triggers(clock, happened):
             began = _project_began(trigger, happened)
             related = [
                 each
                 for each in happened
-                if _is_related(trigger, each) and (began is None or each.until > began)
+                if _is_related(trigger, each)
+                and (began is None or each.until > began)
+                and each.id not in spent
             ]
             if run := _run(case, name, clock, trigger, related):
+                if clock.one_answer_each and run.answer:
+                    spent.add(run.answer.id)
                 yield run
 
 

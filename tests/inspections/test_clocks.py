@@ -134,6 +134,17 @@ def test_one_notice_covers_several_controls_but_not_a_later_one():
     assert standing(scene, "control_notice") == ["met", "met", "missed"]
 
 
+def test_each_appeal_needs_its_own_decision():
+    scene = Scene(ORF)
+    scene.event("appeal_filed", "06-01", VILLAGE)
+    scene.event("citizen_appeal_filed", "06-10", VILLAGE)
+    scene.event("appeal_decided", "06-20", VILLAGE)
+    statuses = [("07-01 23:59", "met"), ("07-10 23:59", "missed")]
+    assert scene.statuses("appeal_decision", "08-01 12:00") == statuses
+    scene.event("appeal_decided", "06-20", VILLAGE)
+    assert {status for _, status in scene.statuses("appeal_decision", "08-01 12:00")} == {"met"}
+
+
 def test_an_appeals_decision_can_be_put_off_by_agreement():
     scene = permitted(ORF)
     scene.event("appeal_filed", START, VILLAGE)
