@@ -151,6 +151,8 @@ class Permit(Fact):
     type: str = ""
     status: str = ""
     """In the register's own words."""
+    status_known_at: datetime | None = None
+    """When those words arrived. A register does not tell since when they have been true."""
     closed_on: date | None = None
     holder: str = ""
     first_holder: str = ""

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
 from functools import lru_cache
+from itertools import takewhile
 from typing import Any
 
 from inspections import facts
@@ -172,6 +173,10 @@ def _fact(chain: list[Version], roots: Mapping[str, str], calendar: Calendar) ->
         case "permit":
             common |= {name: body[name] for name in PERMIT_FIELDS if name in body}
             common |= {name: _day(body, name) for name in PERMIT_DAYS}
+            same = takewhile(
+                lambda each: each.body.get("status") == body.get("status"), chain[::-1]
+            )
+            common["status_known_at"] = list(same)[-1].received_at
             holders = (each.body.get("holder", "").strip() for each in chain)
             return facts.Permit(**common, first_holder=next(filter(None, holders), ""))
     return None

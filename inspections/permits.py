@@ -58,6 +58,14 @@ def standing_in_register(permit: Permit) -> Standing | None:
     return Standing.CLOSED if permit.closed_on and said is not Standing.ACTIVE else said
 
 
+def is_stopped_in_register(permit: Permit) -> bool:
+    words = name_key(permit.status)
+    if re.search(r"\b(no|not|lifted|released|retracted|rescinded|reinstated|cleared)\b", words):
+        return False
+    stopped = re.search(r"\b(stop ?work|swo)\b", words)
+    return bool(stopped) or standing_in_register(permit) is Standing.REVOKED
+
+
 def type_of(permit: Permit) -> str | None:
     """None for a permit that covers both erosion and runoff, or does not say."""
     words = name_key(permit.type)

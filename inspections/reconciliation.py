@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from typing import Any
 
 from inspections.calendars import Calendar, say_day
@@ -12,7 +12,15 @@ from inspections.duties import Duty, derive_id
 from inspections.facts import Cleanup, Event, Fact, Inspection, Permit
 from inspections.findings import Finding
 from inspections.people import Side
-from inspections.permits import is_open_ended, last_day, permits_of, term_citation, was_issued
+from inspections.permits import (
+    events_on,
+    is_open_ended,
+    is_stopped_in_register,
+    last_day,
+    permits_of,
+    term_citation,
+    was_issued,
+)
 from inspections.register_findings import register_findings
 from inspections.rulebook import Basis, Rule
 
@@ -37,6 +45,7 @@ CODES = {
 }
 # A step that counts for nothing is always reported, whatever the rulebook lists.
 ALWAYS = {"step_not_allowed": Rule(citation="The rulebook", basis=Basis.POLICY, enabled=True)}
+REGISTER_LAG = timedelta(days=30)
 ORDERS = {"stop_work_issued": "stop_work_retracted", "permit_revoked": "revocation_retracted"}
 
 
@@ -86,6 +95,7 @@ def discrepancies(
     findings = [*_flushing(case), *_incomplete_entries(case)]
     if with_permits:
         findings += [*_work_outside_permits(case), *_work_under_orders(case)]
+        findings += _work_while_stopped_in_register(case)
         findings += register_findings(case, duties)
     for step, cause in barred:
         explanation = f"{cause} The entry {step.say_when(case.calendar)} counts for nothing."
@@ -188,6 +198,37 @@ def _work_under_orders(case: Case) -> Iterator[Finding]:
             what = "stop-work order" if order.type == "stop_work_issued" else "revocation"
             cause = f"The {what} made {order.say_when(calendar)} was then in force."
             yield _of_work(case, "work_under_stop_order", order.id, work, cause, order)
+
+
+def _work_while_stopped_in_register(case: Case) -> Iterator[Finding]:
+    permits = [each for each in permits_of(case) if not is_open_ended(case, each)]
+    terms = [
+        (each.issued_on or date.min, last_day(case, each) or date.max)
+        for each in permits
+        if was_issued(case, each) and not is_stopped_in_register(each)
+    ]
+    for permit in filter(is_stopped_in_register, permits):
+        since = permit.status_known_at
+        if since is None or _is_told_by_orders(case, permit, since):
+            continue
+        work = [
+            fact
+            for fact in case.signs_of_work()
+            if fact.at > since
+            and not any(first <= case.calendar.day_of(fact.at) <= last for first, last in terms)
+        ]
+        if work:
+            cause = (
+                f'The register has given permit {permit.number} as "{permit.status}" '
+                f"since {case.calendar.say(since)} or earlier."
+            )
+            yield _of_work(case, "work_under_stop_order", permit.id, work, cause, permit)
+
+
+def _is_told_by_orders(case: Case, permit: Permit, since: datetime) -> bool:
+    """Dated events outrank the register's word, unless their order ended over a month before it."""
+    steps = events_on(case, permit, *ORDERS, *ORDERS.values())
+    return bool(steps) and (steps[-1].type in ORDERS or steps[-1].until > since - REGISTER_LAG)
 
 
 def _say_work(case: Case, work: Sequence[Fact]) -> str:

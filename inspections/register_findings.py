@@ -23,7 +23,7 @@ from inspections.permits import (
     term_of,
     type_of,
 )
-from inspections.security import security_of
+from inspections.security import NOTHING, security_of
 
 LIVE = (Standing.ACTIVE, Standing.EXPIRED, Standing.REVOKED)
 
@@ -35,6 +35,7 @@ def register_findings(case: Case, duties: Sequence[Duty]) -> Iterator[Finding]:
     yield from _no_start(case, live)
     yield from _area(case, live)
     yield from _controls(case)
+    yield from _shared_security(case, live)
     for permit in permits:
         yield from _expiry_differs(case, permit)
         yield from _transfer(case, permit)
@@ -176,6 +177,29 @@ def _security(case: Case, permit: Permit) -> Iterator[Finding]:
         text += f" ${required:,} is required." if required else ""
         text += f" ${security.lapsed:,} has lapsed." if security.lapsed else ""
         yield _about(permit, "security_short", text, (required, held))
+
+
+def _shared_security(case: Case, live: list[Permit]) -> Iterator[Finding]:
+    """A posting that names no permit counts for each of them, but is only there once."""
+    securities = [security_of(case, permit) for permit in live]
+    sharing = [
+        (permit, security)
+        for permit, security in zip(live, securities, strict=True)
+        if security.required and security.shared
+    ]
+    needs = [
+        max((each.required or NOTHING) - (each.held + each.drawn - each.shared), NOTHING)
+        for _, each in sharing
+    ]
+    shared = max((each.shared for _, each in sharing), default=NOTHING)
+    # A permit that is short by itself is reported by itself.
+    if needs and max(needs) <= shared < sum(needs):
+        permits = [permit for permit, _ in sharing]
+        text = (
+            f"Permits {' and '.join(each.number for each in permits)} share ${shared:,} of "
+            f"security, which names none of them. Together they need ${sum(needs):,} of it."
+        )
+        yield Finding("security_short", "", permits, text, [(sum(needs), shared)])
 
 
 def _area(case: Case, live: list[Permit]) -> Iterator[Finding]:

@@ -1,6 +1,7 @@
 """A permit's financial security: what is required, held and released."""
 
 from dataclasses import dataclass
+from datetime import date
 from decimal import Decimal
 from typing import Any
 
@@ -18,6 +19,8 @@ class Security:
     required: Decimal | None
     """None where the rulebook sets no figure, or the cost is not on record."""
     held: Decimal
+    shared: Decimal
+    """The part of what is held that was posted under no permit's number."""
     released: Decimal
     drawn: Decimal
     lapsed: Decimal
@@ -65,10 +68,14 @@ def security_of(case: Case, permit: Permit) -> Security:
     required = _required(case, permit, movements, bool(posted))
     if movements and movements[-1].type == "security_released":
         released, required, held, balance = released + balance, NOTHING, NOTHING, NOTHING
+    own = [each for each in movements if each.type == "security_posted" and each.permit]
+    own_amounts = (dollars(each.amount) for each in own if (each.through or date.max) >= case.today)
+    is_pooled = any(each.type == "security_posted" and not each.permit for each in movements)
     return Security(
         citation=rule.citation if rule else "",
         required=required,
         held=held,
+        shared=max(held - sum(own_amounts), NOTHING) if is_pooled else NOTHING,
         released=released,
         drawn=drawn,
         lapsed=balance - held,

@@ -1,6 +1,9 @@
+from dataclasses import replace
+
 import pytest
 
 from tests.support.scene import VILLAGE, Scene
+from tests.support.times import local
 
 LATER = "12-31 12:00"
 
@@ -124,6 +127,69 @@ def test_work_between_a_stop_work_order_and_its_retraction(worked, codes):
     scene.event("stop_work_retracted", "06-12 10:00", VILLAGE)
     scene.inspect(worked, side=VILLAGE, work_active=True)
     assert scene.codes(NOW) == codes
+
+
+def stopped_in_register(status="Stop Work", worked="06-10 10:01"):
+    scene = Scene()
+    scene.add("permit", "01-01 08:00", VILLAGE, "06-10 10:00", number="P-1", status=status)
+    scene.inspect(worked, side=VILLAGE, work_active=True)
+    return scene
+
+
+@pytest.mark.parametrize(
+    ("status", "worked", "reported"),
+    [
+        ("Stop Work", "06-10 10:01", True),
+        ("REVOKED", "06-11", True),
+        ("Revoked", "06-10 10:00", False),
+        ("Revoked", "06-10", False),
+        ("Stop work lifted", "06-11", False),
+        ("Active", "06-11", False),
+    ],
+)
+def test_work_after_the_register_stopped_it(status, worked, reported):
+    assert stopped_in_register(status, worked).codes(NOW) == ["work_under_stop_order"] * reported
+
+
+def test_the_registers_word_counts_from_its_own_arrival_and_not_a_later_amendments():
+    scene = stopped_in_register(worked="06-11 08:00")
+    first = next(each for each in scene.versions if each.kind == "permit")
+    active = replace(first, id="a", body={"number": "P-1"}, received_at=local("05-01 08:00"))
+    scene.versions = [active, *scene.versions]
+    scene.versions.append(replace(first, id="b", received_at=local("06-12 08:00")))
+    (found,) = scene.evaluate(NOW).discrepancies
+    assert '"Stop Work" since 10:00 AM on Wed, Jun 10, 2026' in found.explanation
+
+
+def test_another_permit_covers_work_after_a_revocation_in_the_register():
+    scene = stopped_in_register("Revoked")
+    scene.permit(number="P-2", issued_on="2026-06-01")
+    assert scene.codes(NOW) == []
+
+
+@pytest.mark.parametrize(
+    ("ordered", "retracted", "count"),
+    [("06-09", None, 1), ("06-08", "06-09", 0), ("04-01", "04-02", 1)],
+)
+def test_recorded_orders_outrank_the_register_unless_long_over(ordered, retracted, count):
+    scene = stopped_in_register()
+    scene.event("stop_work_issued", ordered, VILLAGE)
+    if retracted:
+        scene.event("stop_work_retracted", retracted, VILLAGE)
+    assert scene.codes(NOW) == ["work_under_stop_order"] * count
+
+
+@pytest.mark.parametrize(
+    ("shared", "own", "count"), [(2500, 0, 0), (2499, 0, 1), (1250, 1250, 0), (1249, 0, 2)]
+)
+def test_one_posting_for_two_permits_must_cover_both(shared, own, count):
+    scene = Scene(ORF)
+    for number in ("P-1", "P-2"):
+        scene.permit(number=number, estimated_cost=1000)
+    scene.event("security_posted", "05-01", VILLAGE, amount=shared)
+    if own:
+        scene.event("security_posted", "05-01", VILLAGE, amount=own, permit="P-2")
+    assert scene.codes(NOW) == ["security_short"] * count
 
 
 def test_an_application_is_no_permit_until_it_is_issued():
