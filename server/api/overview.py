@@ -8,6 +8,7 @@ from marshmallow import fields
 
 from inspections.fields import Id
 from server.alerts.outstanding import outstanding_duties
+from server.alerts.rain_notices import rain_expected_at
 from server.alerts.refresh import refresh_site
 from server.api import shapes
 from server.api.routes import Query, Routes, caller
@@ -33,6 +34,12 @@ class LastRain(shapes.Shape):
     silent = shapes.flag("There is no usable rain data. It is not the same as dry.")
 
 
+class ExpectedRain(shapes.Shape):
+    inches = fields.Float(required=True)
+    since = shapes.text()
+    until = shapes.text()
+
+
 class ReusedPhoto(shapes.Shape):
     record = shapes.text("The root of the record that uses it again.")
     sha256 = shapes.text()
@@ -43,6 +50,7 @@ class SiteOverview(shapes.Shape):
     name = shapes.text()
     error = shapes.text("Why its duties cannot be worked out.", null=True)
     rain = fields.Nested(LastRain, required=True)
+    rain_expected = fields.Nested(ExpectedRain, required=True, allow_none=True)
     duties = shapes.many(shapes.Duty)
     reused_photos = shapes.many(ReusedPhoto)
 
@@ -80,6 +88,7 @@ def list_sites(query: dict[str, Any]) -> Response:
     for site in page:
         refresh_site(agency, site)
     duties = outstanding_duties(agency.db, page)
+    expected = rain_expected_at(agency.db, page)
     rows = [sites.require_site(agency.db, person, site) for site in page]
     statuses, overviews = rain.rain_statuses(agency, rows), []
     for site, row in zip(page, rows, strict=True):
@@ -93,6 +102,7 @@ def list_sites(query: dict[str, Any]) -> Response:
                 "name": row.name,
                 "error": row.error,
                 "rain": _rain(statuses[site]),
+                "rain_expected": expected.get(site),
                 "duties": duties[site],
                 "reused_photos": [{"record": root, "sha256": sha256} for root, sha256 in reused],
             }

@@ -1,13 +1,17 @@
 import io
+from datetime import timedelta
 
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+from server.alerts import rain_notices
+from server.alerts.rain_notices import Finding, Kind
 from tests.support.live import ago
 from tests.support.pictures import PDF, is_upright, noise, portrait, sha256
 from tests.support.tablet import Tablet
 from tests.support.village import PASSWORD, inspection, record
+from weather.readings import to_depth
 
 SCREENS = [
     "inspect",
@@ -274,3 +278,16 @@ def test_every_screen_fits_a_phone_with_large_targets_and_passes_axe(
             .evaluate_all("(all) => all.map((each) => each.getBoundingClientRect().height)")
         )
         assert min(heights) >= 48, path
+
+
+def test_today_shows_rain_that_is_forecast_until_it_is_past(live, site, staff_tablet):
+    now, page = live.agency.now(), staff_tablet.page
+    coming = Finding("Rain", now + timedelta(hours=20), now + timedelta(hours=26), to_depth("0.8"))
+    rain_notices.follow(live.agency.db, Kind.RAIN_EXPECTED, {site["id"]: coming}, now)
+    staff_tablet.sync()
+    staff_tablet.open("")
+    staff_tablet.shows("0.80 inches of rain is forecast")
+    page.clock.set_system_time(now + timedelta(hours=27))
+    page.reload()
+    staff_tablet.shows("No rain data")
+    expect(page.get_by_text("rain is forecast")).to_have_count(0)

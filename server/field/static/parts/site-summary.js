@@ -41,15 +41,25 @@ export function taskList(site, tasks, detail = () => null) {
   return el("ul.plain", {}, items);
 }
 
+function headsUp(expected, zone) {
+  if (!expected || new Date(expected.until) < Date.now()) {
+    return null;
+  }
+  const depth = `${expected.inches.toFixed(2)} inches of rain is forecast`;
+  const period = `from ${sayWhen(expected.since, zone)} to ${sayWhen(expected.until, zone)}`;
+  return el("p.warning", {}, `${depth} ${period}. Check the controls beforehand.`);
+}
+
 export function rainLine({ results, zone }) {
   if (!results) {
     return null;
   }
   const { rain, error } = results;
   const failure = error && notice("bad", `Its deadlines cannot be worked out. ${error}`);
+  const coming = headsUp(results.rain_expected, zone);
   if (rain.silent) {
     const since = rain.known_until ? ` since ${sayWhen(rain.known_until, zone)}` : "";
-    return [failure, el("p.warning", {}, `No rain data${since}. Check your own gauge.`)];
+    return [failure, el("p.warning", {}, `No rain data${since}. Check your own gauge.`), coming];
   }
   const depth = rain.last_day_inches
     ? `, ${rain.last_day_inches.toFixed(2)} inches in the past day`
@@ -57,5 +67,5 @@ export function rainLine({ results, zone }) {
   const words = rain.last_rain_at
     ? `Last rain: ${sayWhen(rain.last_rain_at, zone)}${depth}.`
     : `No rain was measured in the week to ${sayWhen(rain.known_until, zone)}.`;
-  return [failure, el("p.quiet", {}, words)];
+  return [failure, el("p.quiet", {}, words), coming];
 }
