@@ -10,6 +10,7 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from tempfile import TemporaryFile
 
 import pytest
 import requests
@@ -35,9 +36,9 @@ MOST_CPU_SECONDS = 90
 FILES = oversized.REFUSED_QUICKLY | oversized.REFUSED_IN_TIME | oversized.TAKEN
 
 
-def cap(pid):
+def cap(pid, seconds=MOST_CPU_SECONDS):
     resource.prlimit(pid, resource.RLIMIT_DATA, (MOST_MEMORY, MOST_MEMORY))
-    resource.prlimit(pid, resource.RLIMIT_CPU, (MOST_CPU_SECONDS, MOST_CPU_SECONDS))
+    resource.prlimit(pid, resource.RLIMIT_CPU, (seconds, seconds))
 
 
 def peak_of(pid):
@@ -45,17 +46,19 @@ def peak_of(pid):
     return int(found[1]) // 1024 if found else 0
 
 
-def under_caps(name, *arguments):
+def under_caps(name, *arguments, most_seconds=MOST_CPU_SECONDS):
     began, peak = resource.getrusage(resource.RUSAGE_CHILDREN), 0
     command = [*COMMAND, *map(str, arguments)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
-        cap(process.pid)
+    # A pipe would fill, and stop a command that has much to say.
+    with TemporaryFile() as said, subprocess.Popen(command, stdout=said, stderr=said) as process:
+        cap(process.pid, most_seconds)
         while process.poll() is None:
             peak = max(peak, peak_of(process.pid))
             time.sleep(0.02)
         seconds = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - began.ru_utime
         print(f"{name}: {peak} MB, {seconds:.1f} s of processor time")
-        return process.returncode, process.stdout.read().decode()
+        said.seek(0)
+        return process.returncode, said.read().decode()
 
 
 @pytest.mark.parametrize("name", oversized.REFUSED_QUICKLY)
@@ -84,6 +87,17 @@ def test_a_register_of_too_many_rows_is_refused_within_the_caps(village, tmp_pat
     arguments = ("import", file, "--rulebook", "rothschild", "--data", village.folder)
     status, output = under_caps("100,100 permits", "permits", *arguments)
     assert (status, "more than 100,000 rows" in output, village.journal_length()) == (2, True, 0)
+
+
+@slow
+def test_a_register_just_under_the_limit_is_imported_within_the_caps(village, tmp_path):
+    file, rows = tmp_path / "file", (f"EC-{each},{each} Made-up Road\n" for each in range(99_900))
+    file.write_text("Permit Number,Address\n" + "".join(rows))
+    arguments = ("import", file, "--rulebook", "rothschild", "--data", village.folder)
+    # It enters 200,000 records and evaluates 100,000 sites.
+    status, output = under_caps("99,900 permits", "permits", *arguments, most_seconds=300)
+    assert (status, "99900 added" in output) == (0, True), output[-500:]
+    assert village.agency.db["permits"].count == 99_900
 
 
 @slow
