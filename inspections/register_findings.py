@@ -26,6 +26,7 @@ from inspections.permits import (
 from inspections.security import NOTHING, security_of
 
 LIVE = (Standing.ACTIVE, Standing.EXPIRED, Standing.REVOKED)
+HISTORY_AFTER_DAYS = 365
 
 
 def register_findings(case: Case, duties: Sequence[Duty]) -> Iterator[Finding]:
@@ -79,13 +80,24 @@ def _expiring(case: Case, live: list[Permit]) -> Iterator[Finding]:
         yield _about(permit, "expires_unstabilized", f"{text}stabilization is on record.", end)
 
 
+def _is_history(case: Case, permit: Permit) -> bool:
+    """Nobody need go and look at every site that an old register ever listed."""
+    end = last_day(case, permit)
+    imported_on = case.calendar.day_of(permit.at)
+    return permit.imported and end is not None and (imported_on - end).days > HISTORY_AFTER_DAYS
+
+
 def _no_start(case: Case, live: list[Permit]) -> Iterator[Finding]:
     if case.signs_of_work() or stabilized(case):
         return
     days = case.rulebook.permit.idle_days
     since = case.today - DAY * days
     visits = case.inspections_by(Side.VILLAGE)[-1:]
-    idle = [permit for permit in live if permit.issued_on and permit.issued_on <= since]
+    idle = [
+        permit
+        for permit in live
+        if permit.issued_on and permit.issued_on <= since and not _is_history(case, permit)
+    ]
     if idle and all(case.calendar.day_of(visit.at) < since for visit in visits):
         permit = min(idle, key=lambda each: each.issued_on or date.max)
         text = (

@@ -81,6 +81,12 @@ UPKEEP = COST | {"maintenance_cost": 500}
         (ORF, "expires_unstabilized", {"expires_on": "2026-07-31"}, {"expires_on": "2026-08-01"}),
         (ORF, "expires_unstabilized", {"issued_on": "2024-01-01"}, {"issued_on": "2026-01-01"}),
         (ORF, "no_start_on_record", {"issued_on": "2026-06-01"}, {"issued_on": "2026-06-02"}),
+        (
+            ORF,
+            "no_start_on_record",
+            {"imported": True, "issued_on": "2024-01-01"},
+            {"issued_on": "2023-12-31"},
+        ),
         (ORF, "closed_but_active", {"status": "Finaled"}, {"status": "Pending final"}),
         (ORF, "closed_but_active", {"status": "Closed"}, {"imported_closed": True}),
         (ORF, "expiry_differs", {"expires_on": "2027-01-02"}, {"expires_on": "2027-01-01"}),
