@@ -54,13 +54,15 @@ def scope_of(db: Database, person: Person, site: str | None = None) -> Scope:
 
 
 def search_scope(db: Database, person: Person, words: str) -> Scope:
-    """The person's sites whose name, permit number or permittee holds these words."""
+    """The person's sites whose name, permit number, holder or permittee holds these words."""
     visible, wanted = sites.visible_sites(db, person), words.strip().casefold()
     if not wanted:
         return Scope(visible)
     rows = db.execute(
         "SELECT id, name FROM sites UNION ALL SELECT site, email FROM site_permittees "
-        "UNION ALL SELECT site, json_extract(shown, '$.number') FROM permits"
+        "UNION ALL SELECT site, json_extract(shown, '$.number') FROM permits "
+        "UNION ALL SELECT site, json_extract(shown, '$.holder') FROM permits "
+        "UNION ALL SELECT site, name FROM site_permittees JOIN accounts USING (email)"
     )
     found = {site for site, text in rows if wanted in text.casefold()}
     return Scope(found if visible is None else found & visible)

@@ -95,7 +95,10 @@ def act() -> ResponseReturnValue:
         }
         repeated = {"earlier_offense": bool(form.get("earlier_offense"))}
         count = triage.issue_notices(agency, supervisor(), duties, {**terms, **repeated})
-        flash(f"Notices issued: {count}. Each is in its site's permit record.")
+        flash(
+            f"Notices issued: {count}. Each is in its site's permit record, "
+            "and the alerts that it cites are now acknowledged."
+        )
     else:
         raise UserError("Choose what to do with the ticked lines.")
     return redirect(url_for(".index"), 303)

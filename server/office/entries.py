@@ -89,7 +89,7 @@ def new(site: str) -> ResponseReturnValue:
         },
         side=side,
         inputs=inputs,
-        values={"day": calendar.day_of(agency.now())},
+        values={"day": calendar.day_of(agency.now()), "duty": request.args.get("duty")},
         subjects=subjects,
         conditions=CONDITIONS,
         events={name: label_of_event(name) for name in WORK_EVENTS},

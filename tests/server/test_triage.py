@@ -172,3 +172,15 @@ def test_a_miss_that_was_soon_made_up_still_shows_on_the_first_page(village, off
     village.foreman.write(inspection(site, "06-09 08:00"))
     village.work()
     assert "Done late" in office.get("/").text
+
+
+@pytest.mark.parametrize("words", ["test foreman", "foreman@", "ec-7", "made-up homes"])
+def test_a_site_is_found_by_its_permittee_permit_or_holder(village, office, words):
+    site = village.working_site(name="Wanted")
+    village.supervisor.write(record("permit", site, number="EC-7", holder="Made-up Homes"))
+    village.supervisor.write(
+        record("event", village.site(name="Other", permittees=[]), type="work_started")
+    )
+    village.at("06-09 12:00")
+    assert len(lines(office)) == 2
+    assert list(lines(office, f"q={words}")) == ["Wanted: Weekly inspection"]
