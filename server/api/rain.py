@@ -13,7 +13,7 @@ from server.alerts import rain_notices
 from server.alerts.rain_notices import Kind
 from server.api import rain_shapes, shapes
 from server.api.results import ListQuery
-from server.api.routes import Routes, caller
+from server.api.routes import Query, Routes, caller
 from server.base.web import current_agency
 from server.compliance import listings, rain_decisions, site_watch, sites
 from server.compliance.listings import Listing, Scope
@@ -26,7 +26,7 @@ class NoticeQuery(ListQuery):
     state = DelimitedList(fields.String(validate=OneOf(rain_notices.STATES)))
 
 
-class DaysQuery(Schema):
+class DaysQuery(Query):
     first_day = fields.Date(data_key="from")
     last_day = fields.Date(data_key="to")
 

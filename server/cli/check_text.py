@@ -20,7 +20,7 @@ def _sections(result: Mapping[str, Any], has_log: bool) -> Iterator[str]:
     yield (
         f"{result['rulebook']}, as of {_when(result['as_of'])}\n"
         f"Rain: {rain['inches']:.2f} in from {_when(rain['from'])} to {_when(rain['to'])} "
-        f"({rain['frozen_inches']:.2f} in frozen, {rain['unknown_hours']:g} hours unknown)"
+        f"({rain['frozen_inches']:.2f} in frozen, {rain['unknown_hours']:g} h unknown)"
     )
     yield from (_wrap(f"Warning: {warning}") for warning in result["warnings"])
 

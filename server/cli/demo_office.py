@@ -8,7 +8,8 @@ from server.alerts.refresh import refresh_stale_sites
 from server.base.agency import Agency
 from server.base.settings import AlertSettings, MailSettings
 from server.cli import demo_stories as stories
-from server.compliance import desk, gate_links, listings, records, sites
+from server.cli.site_choice import site_named
+from server.compliance import desk, gate_links, listings, records
 from server.compliance.listings import Scope
 from server.compliance.sites import SiteRow
 
@@ -16,7 +17,7 @@ from server.compliance.sites import SiteRow
 def work_in_the_office(agency: Agency) -> None:
     now = agency.calendar.iso(agency.now())
     clinic, quarry, storage, park = (
-        sites.site_called(agency.db, name)
+        site_named(agency, name)
         for name in (
             "Riverbend Clinic",
             "Quarry Road Warehouse",

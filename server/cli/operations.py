@@ -94,7 +94,9 @@ def export(data: Path, dest: Path) -> None:
 
 
 def _contents(report: Report) -> str:
-    return f"{report.entries:,} journal entries and {report.photos:,} photos"
+    entries = "journal entry" if report.entries == 1 else "journal entries"
+    photos = "photo" if report.photos == 1 else "photos"
+    return f"{report.entries:,} {entries} and {report.photos:,} {photos}"
 
 
 def _say(moment: datetime) -> str:

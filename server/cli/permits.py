@@ -10,12 +10,10 @@ import click
 from tabulate import tabulate
 
 from inspections.applicability import AnswerError, measures_of, plans_needed, read_answers
-from inspections.permits import name_key
-from server.alerts.refresh import refresh_stale_sites
 from server.base.agency import Agency
 from server.base.errors import UserError
 from server.cli.options import with_agency
-from server.compliance import results, sites
+from server.cli.site_choice import site_named, site_option
 from server.compliance.desk import COMMAND_LINE
 from server.compliance.evaluating import rulebook_of
 from server.compliance.listings import Scope
@@ -141,7 +139,7 @@ def log() -> None:
 
 @log.command("import")
 @file_argument
-@click.option("--site", required=True, help="Its id, its name, or the number of a permit on it.")
+@site_option
 @click.option("--keep-tracking-date", is_flag=True, help="Earlier entries raise no duty.")
 @sheet_option
 @dry_run_option
@@ -157,7 +155,7 @@ def import_site_log(
     as_json: bool,
 ) -> None:
     """Import a site's existing log: all of it, or nothing."""
-    row = _find_site(agency, site)
+    row = site_named(agency, site)
     with naming(file):
         entries = read_log(read_file(file), rulebook_of(agency, row), sheet, click.echo)
     try:
@@ -170,22 +168,6 @@ def import_site_log(
         click.echo(json.dumps(asdict(done) | {"site": row.id}, default=str))
     else:
         click.echo(f"{'Preview for ' if dry_run else ''}{row.name}. {done.say()}")
-
-
-def _find_site(agency: Agency, word: str) -> sites.SiteRow:
-    refresh_stale_sites(agency)
-    rows = sites.list_sites(agency.db, COMMAND_LINE.person)
-    with_permit = results.sites_with_permit(agency.db, word)
-    found = (
-        [row for row in rows if row.id == word.lower()]
-        or [row for row in rows if row.id in with_permit]
-        or [row for row in rows if name_key(row.name) == name_key(word)]
-    )
-    if not found:
-        raise UserError(f'No site has the id, name or permit number "{word}".')
-    if len(found) > 1:
-        raise UserError(f'"{word}" fits several sites: {", ".join(row.id for row in found)}.')
-    return found[0]
 
 
 def _pairs(given: tuple[str, ...], shape: str) -> dict[str, str]:

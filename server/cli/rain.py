@@ -10,7 +10,7 @@ from server.alerts.refresh import refresh_site, refresh_stale_sites
 from server.base.agency import Agency
 from server.cli.gauge_options import progress_bar, with_file_options
 from server.cli.options import with_agency
-from server.compliance import sites
+from server.cli.site_choice import site_named, site_option
 from server.imports import rain_files
 from server.imports.gauge_files import Answers
 from server.imports.tables import naming, read_file
@@ -61,13 +61,13 @@ def poll(agency: Agency) -> None:
 
 @rain.command("import")
 @click.argument("file", type=click.Path(path_type=Path))
-@click.option("--site", required=True, metavar="ID_OR_NAME", help="The site whose gauge it is.")
+@site_option
 @click.option("--dry-run", is_flag=True, help="Say what the file holds, and store nothing.")
 @with_file_options
 @with_agency
 def import_file(agency: Agency, file: Path, site: str, dry_run: bool, answers: Answers) -> None:
     """Load a gauge file as a site's own rain. Rain that it repeats is not counted twice."""
-    row = sites.site_called(agency.db, site)
+    row = site_named(agency, site)
     with naming(file):
         upload = rain_files.Upload(row, file.name, read_file(file))
         with progress_bar(file, len(upload.content)) as progress:
@@ -77,7 +77,7 @@ def import_file(agency: Agency, file: Path, site: str, dry_run: bool, answers: A
         f"{found.format}: {len(found.readings):,} readings "
         f"from {say(found.readings[0].start)} to {say(found.readings[-1].end)}\n"
         f"Rain: {say_inches(totals.depth)} ({say_inches(totals.frozen)} frozen, "
-        f"{totals.unknown / timedelta(hours=1):,.0f} hours unknown)\n"
+        f"{totals.unknown / timedelta(hours=1):,.0f} h unknown)\n"
         f"Storms: {len(found.storms)}\n"
         f"Change to the site's total: {say_inches(found.added)}"
     )

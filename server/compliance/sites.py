@@ -123,18 +123,6 @@ def any_site(db: Database) -> bool:
     return db.execute("SELECT 1 FROM sites LIMIT 1").fetchone() is not None
 
 
-def site_called(db: Database, id_or_name: str) -> SiteRow:
-    wanted = id_or_name.strip().casefold()
-    rows = db.execute(f"SELECT {_COLUMNS} FROM sites")
-    found = [SiteRow(*row) for row in rows if wanted in (row[0], row[1].strip().casefold())]
-    if not found:
-        raise UserError(f'There is no site with the id or name "{id_or_name}".', "not_found")
-    if len(found) > 1:
-        ids = ", ".join(each.id for each in found[:10])
-        raise UserError(f'{len(found)} sites are called "{id_or_name}". Give one\'s id: {ids}')
-    return found[0]
-
-
 def require_supervisor(db: Database, person: Person, site: str) -> SiteRow:
     row = require_site(db, person, site)
     if not person.supervises(permittees_of(db, row.id)):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
+from inspections.calendars import say_hours
 from inspections.evaluation import evaluate
 from inspections.facts import Site
 from inspections.history import facts_in_force
@@ -45,8 +46,8 @@ def audit(
 
     warnings = []
     if totals.unknown >= timedelta(hours=1):
-        hours = totals.unknown / timedelta(hours=1)
-        warnings.append(f"The rain is unknown for {hours:,.0f} hours, which could hide a storm.")
+        hours = say_hours(timedelta(hours=round(totals.unknown / timedelta(hours=1))))
+        warnings.append(f"The rain is unknown for {hours}, which could hide a storm.")
     if not so_far:
         warnings.append("The rain file has no reading up to that moment.")
     elif facts and (facts[0].at < start - timedelta(days=1) or as_of > end + timedelta(days=1)):

@@ -72,7 +72,7 @@ def test_a_restore_overwrites_nothing_unasked_and_then_only_sets_it_aside(stocke
 
     assert run("restore", saved, "--replace", "--data", stocked.folder).exit_code == 0
     (aside,) = stocked.folder.glob("replaced-*")
-    assert f"{length} journal entries and 1 photos" in run("verify", "--data", aside).stdout
+    assert f"{length} journal entries and 1 photo" in run("verify", "--data", aside).stdout
     assert stocked.journal_length() == length - 1
 
 
@@ -120,7 +120,7 @@ def test_old_snapshots_go_only_if_the_newest_holds_their_records(stocked, saved,
             other.site()
             assert run("backup", saved, "--keep", 1, "--data", other.folder).exit_code == 0
     assert [each.name[:6] for each in snapshots_in(saved)] == ["000001", "000004"]
-    assert "1 photos" in run("restore", first, "--data", tmp_path / "new").stdout
+    assert "1 photo" in run("restore", first, "--data", tmp_path / "new").stdout
 
 
 def test_a_plain_copy_of_a_data_folder_is_complete_until_its_last_entry(stocked, tmp_path):

@@ -23,7 +23,7 @@ def test_an_upgrade_is_backed_up_first_and_can_be_undone(stocked):
         open_with_a_later_release(stocked.folder, "CREATE TABLE later (id)")
     (before,) = snapshots_in(stocked.folder)
     assert run("restore", before, "--replace", "--data", stocked.folder).exit_code == 0
-    assert "1 photos" in run("verify", "--data", stocked.folder).stdout
+    assert "1 photo" in run("verify", "--data", stocked.folder).stdout
     assert "later" not in stocked.agency.db.table_names()
 
 

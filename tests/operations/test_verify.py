@@ -13,7 +13,7 @@ def verify(village):
 def test_a_sound_folder_passes(stocked):
     result = verify(stocked)
     assert result.exit_code == 0
-    assert f"{stocked.journal_length()} journal entries and 1 photos" in result.stdout
+    assert f"{stocked.journal_length()} journal entries and 1 photo" in result.stdout
 
 
 @pytest.mark.parametrize(

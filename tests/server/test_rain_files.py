@@ -43,7 +43,7 @@ def test_overlapping_imports_count_rain_once(village, tmp_path):
     ("text", "options", "message"),
     [
         (FIRST, ["--site", "Test Site"], 'gauge.csv: column "rain": the heading names no unit'),
-        (FIRST, ["--site", "Elsewhere"], "no site with the id or name"),
+        (FIRST, ["--site", "Elsewhere"], "No site has the id, name or permit number"),
         (FIRST + "soon,0.1\n", ["--site", "Test Site", "--unit", "in"], "row 5"),
         (FIRST.replace("2026", "2126"), ["--site", "Test Site", "--unit", "in"], "not come yet"),
         (FIRST, ["--site", "Test Site", "--tip", "nan"], "--tip"),

@@ -1,0 +1,32 @@
+"""How a command is told which site is meant."""
+
+import click
+
+from inspections.permits import name_key
+from server.alerts.refresh import refresh_stale_sites
+from server.base.agency import Agency
+from server.base.errors import UserError
+from server.compliance import results, sites
+from server.compliance.desk import COMMAND_LINE
+
+site_option = click.option(
+    "--site", required=True, help="Its id, its name, or the number of a permit on it."
+)
+
+
+def site_named(agency: Agency, word: str) -> sites.SiteRow:
+    refresh_stale_sites(agency)
+    rows = sites.list_sites(agency.db, COMMAND_LINE.person)
+    with_permit = results.sites_with_permit(agency.db, word)
+    found = (
+        [row for row in rows if row.id == word.lower()]
+        or [row for row in rows if row.id in with_permit]
+        or [row for row in rows if name_key(row.name) == name_key(word)]
+    )
+    # Punctuation tells apart two names that are otherwise the same.
+    found = [row for row in found if row.name.casefold() == word.strip().casefold()] or found
+    if not found:
+        raise UserError(f'No site has the id, name or permit number "{word}".')
+    if len(found) > 1:
+        raise UserError(f'"{word}" fits several sites: {", ".join(row.id for row in found)}.')
+    return found[0]
