@@ -6,6 +6,7 @@ import re
 import tomllib
 from dataclasses import replace
 from datetime import date, timedelta
+from functools import cache
 from importlib import resources
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -222,6 +223,11 @@ def parse_rulebook(text: str) -> Rulebook:
 
 
 def bundled_rulebooks() -> dict[str, Rulebook]:
+    return dict(_bundled())
+
+
+@cache
+def _bundled() -> dict[str, Rulebook]:
     return {
         file.name.removesuffix(".toml"): parse_rulebook(file.read_text(encoding="utf-8"))
         for file in (resources.files("inspections") / "rulebooks").iterdir()

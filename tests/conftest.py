@@ -1,9 +1,12 @@
 import os
+from functools import partial
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from werkzeug.security import generate_password_hash
 
+from server.accounts import passwords
 from tests.support.iem import IemStandIn
 from tests.support.village import Village
 
@@ -22,6 +25,13 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def _push_request_context():
     """pytest-flask would keep one context for a whole test, and leak state between requests."""
+
+
+@pytest.fixture(autouse=True)
+def _cheap_passwords(monkeypatch):
+    """Hashing in earnest would slow every sign-in. The servers that tests start still do it."""
+    cheap = partial(generate_password_hash, method="scrypt:1024:8:1")
+    monkeypatch.setattr(passwords, "generate_password_hash", cheap)
 
 
 @pytest.fixture

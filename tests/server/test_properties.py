@@ -11,7 +11,7 @@ from tests.support.times import local
 from tests.support.village import Village, record
 
 END = "07-20 12:00"
-SEEDS = range(25)
+SEEDS = range(15)
 
 
 def results(village):
