@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from sqlite_utils import Database
@@ -11,6 +11,7 @@ from sqlite_utils import Database
 from sync import journal
 from sync.protocol import MOST_BYTES_PER_PUSH, Receipt, Status, to_text, usable_text
 
+RECORDS_PER_PIECE = 32
 _CURSOR = re.compile(r"([0-9]{1,15})-([0-9a-f]{24})-([0-9a-f]{16})")
 
 
@@ -26,8 +27,8 @@ class View:
 
 @dataclass(frozen=True, slots=True)
 class Page:
-    records: list[str]
-    """JSON text, spliced from what is stored: parsing it again would cost most of a pull."""
+    records: list[bytes]
+    """JSON, spliced from what is stored: parsing it again would cost most of a pull."""
     receipts: list[Receipt]
     cursor: str
     more: bool
@@ -35,7 +36,8 @@ class Page:
     restored: bool
     """The reset is because the journal differs, and not only the caller's view of it."""
 
-    def as_json_text(self) -> str:
+    def json_pieces(self) -> Iterator[bytes]:
+        """In pieces, because each copy of a whole page would need megabytes of fresh memory."""
         rest = {
             "receipts": [receipt.as_json() for receipt in self.receipts],
             "cursor": self.cursor,
@@ -43,7 +45,11 @@ class Page:
             "reset": self.reset,
             "restored": self.restored,
         }
-        return f'{{"records":[{",".join(self.records)}],{to_text(rest)[1:]}'
+        yield b'{"records":['
+        for first in range(0, len(self.records), RECORDS_PER_PIECE):
+            piece = self.records[first : first + RECORDS_PER_PIECE]
+            yield b",".join([b"", *piece] if first else piece)
+        yield b"]," + to_text(rest)[1:].encode()
 
 
 def pull(db: Database, view: View, cursor: str | None, limit: int) -> Page:
@@ -54,7 +60,7 @@ def pull(db: Database, view: View, cursor: str | None, limit: int) -> Page:
     fits = found is not None and same_journal and found[3] == view_mark
     position = int(found[1]) if found and fits else 0
 
-    records: list[str] = []
+    records: list[bytes] = []
     receipts: list[Receipt] = []
     size, more = 0, False
     for row in db.execute(_query(view), _values(view, position, limit + 1)):
@@ -63,7 +69,7 @@ def pull(db: Database, view: View, cursor: str | None, limit: int) -> Page:
             break
         position, site, status, code, message, stamp, entry, content = row
         if status == "accepted" and (view.sites is None or site in view.sites):
-            records.append(f"{content[:-1]},{stamp[1:]}")
+            records.append(b"%b,%b" % (content[:-1], stamp[1:]))
             size += len(content)
         else:
             record_id = usable_text(json.loads(content), "id")
@@ -99,7 +105,8 @@ def _query(view: View) -> str:
             SELECT position FROM records WHERE site IN (SELECT value FROM json_each(:sites))
                 AND position > :after AND status = 'accepted')"""
     return (
-        "SELECT records.position, site, status, code, message, stamp, entry, content "
+        "SELECT records.position, site, status, code, message, CAST(stamp AS BLOB), entry, "
+        "CAST(content AS BLOB) "
         f"FROM records JOIN journal ON journal.position = arrival WHERE {where} "
         "ORDER BY records.position LIMIT :limit"
     )

@@ -84,4 +84,4 @@ def pull_page(query: dict[str, Any]) -> Response:
         # A full disk must not keep a tablet from reading.
         with suppress(OperationalError):
             devices.note_finished_sync(agency, device)
-    return Response(page.as_json_text(), mimetype="application/json")
+    return Response(list(page.json_pieces()), mimetype="application/json")

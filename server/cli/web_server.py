@@ -17,6 +17,7 @@ from waitress.utilities import Error
 
 from server.base.settings import ServerSettings
 from server.base.web import NO_STORAGE
+from server.cli.idle_threads import IdleThreads
 
 THREADS = 8
 # A browser holds several open. select() on Windows can watch 512 sockets.
@@ -82,13 +83,16 @@ class WebServer:
             app,
             map=self._sockets,
             sockets=[listener],
-            threads=THREADS,
+            threads=0,
             connection_limit=MOST_CONNECTIONS,
             max_request_body_size=LARGEST_REQUEST,
             outbuf_overflow=LARGEST_ANSWER_IN_MEMORY,
             ident="siltwatch",
             **behind_proxy,
         )
+        dispatcher = server.task_dispatcher
+        dispatcher.queue_cv = IdleThreads(dispatcher.lock)
+        dispatcher.set_thread_count(THREADS)
         server.channel_class = _Channel
         self._server = server
         for each in (signal.SIGTERM, signal.SIGINT):
