@@ -8,8 +8,8 @@ import pytest
 from server.alerts import gathering, refresh
 from server.compliance import evaluating, sites
 from tests.support.seasons import season
-from tests.support.times import local, reading, short
-from tests.support.village import Village, inspection, record
+from tests.support.times import local, reading, short, stamp
+from tests.support.village import Village, amendment, inspection, record
 
 # Messages are gathered and never sent.
 MAIL = '[weather]\nfeeds = []\n[mail]\nhost = "127.0.0.1"\nsender = "siltwatch@example.org"\n'
@@ -48,6 +48,12 @@ def evaluations(monkeypatch):
 def test_storms_alone_store_what_a_whole_evaluation_would(tmp_path, evaluations, seed):
     chance = random.Random(seed)
     site, _, sendings = season(chance)
+    read = record("gauge_reading", site, "06-12 09:00", since=stamp("06-11 09:00"), inches=0.7)
+    sendings += [
+        ("foreman", read),
+        ("foreman", amendment(read, inches=0.8)),
+        ("supervisor", record("event", site, "06-16 12:00", type="stabilization_verified")),
+    ]
     with Village(tmp_path / "a", MAIL) as quick, Village(tmp_path / "b", MAIL) as whole:
         now, wet_hours = quick.now, []
         for village in (quick, whole):
