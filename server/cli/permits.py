@@ -157,7 +157,7 @@ def import_site_log(
     """Import a site's existing log: all of it, or nothing."""
     row = site_named(agency, site)
     with naming(file):
-        entries = read_log(read_file(file), rulebook_of(agency, row), sheet, click.echo)
+        entries = read_log(read_file(file), rulebook_of(agency, row), sheet, _warn)
     try:
         done = import_log(
             agency, COMMAND_LINE, row, entries, track_back=not keep_tracking_date, dry_run=dry_run
@@ -168,6 +168,10 @@ def import_site_log(
         click.echo(json.dumps(asdict(done) | {"site": row.id}, default=str))
     else:
         click.echo(f"{'Preview for ' if dry_run else ''}{row.name}. {done.say()}")
+
+
+def _warn(text: str) -> None:
+    click.echo(text, err=True)
 
 
 def _pairs(given: tuple[str, ...], shape: str) -> dict[str, str]:

@@ -286,3 +286,10 @@ def test_filling_in_a_logs_missing_name_mends_the_entry(desk, village):
     ):
         desk.file.write_text(f"date,name,phase,findings\n2026-06-01,{name},Paving,Sound\n")
         assert counts in desk.run("log", "import", desk.file, "--site", site["id"]).stdout
+
+
+def test_a_warning_about_a_log_leaves_its_json_whole(desk, village):
+    desk.file.write_text("date,name,phase,findings,sky\n2026-06-01,Test crew,Paving,Sound,Grey\n")
+    result = desk.run("log", "import", desk.file, "--site", village.site()["id"], "--json")
+    assert json.loads(result.stdout)["added"] == 1
+    assert "were not read: sky" in result.stderr
