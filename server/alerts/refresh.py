@@ -130,5 +130,4 @@ def _save(agency: Agency, ready: _Ready) -> list[str]:
         storm_facts.save(db, site.id, ready.storm_facts)
     follow_duties(db, outcome, agency.now())
     news.follow_site(agency, outcome, met_before)
-    news.follow_site(agency, outcome, met_before)
     return new_duties
