@@ -3,7 +3,6 @@
 A site has at most one standing notice of each kind. It keeps its id while it stands.
 """
 
-import json
 import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -19,7 +18,7 @@ from server.base.database import to_stored, writing
 from server.base.errors import UserError
 from server.compliance import sites
 from server.compliance.listings import Listing, Query, Scope, select_page
-from weather.readings import Depth, to_hundredths, to_inches
+from weather.readings import Depth, to_inches
 
 STANDING = ("active", "acknowledged")
 STATES = (*STANDING, "resolved")
@@ -44,19 +43,6 @@ class Finding:
 
 def sites_with_notice(db: Database, kind: Kind) -> set[str]:
     return set(_standing(db, kind))
-
-
-def rain_expected_at(db: Database, ids: Sequence[str]) -> dict[str, dict[str, Any]]:
-    rows = db.execute(
-        "SELECT site, depth, since, until FROM rain_notices WHERE kind = ? "
-        "AND state != 'resolved' AND site IN (SELECT value FROM json_each(?))",
-        [Kind.RAIN_EXPECTED.value, json.dumps(ids)],
-    )
-    return {
-        site: {"inches": to_inches(to_hundredths(depth)), "since": since, "until": until}
-        for site, depth, since, until in rows
-        if depth is not None
-    }
 
 
 def follow(db: Database, kind: Kind, found: Mapping[str, Finding], now: datetime) -> None:

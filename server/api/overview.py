@@ -8,13 +8,14 @@ from marshmallow import fields
 
 from inspections.fields import Id
 from server.alerts.outstanding import outstanding_duties
-from server.alerts.rain_notices import rain_expected_at
+from server.alerts.rain_notices import STANDING, Kind, list_notices
 from server.alerts.refresh import refresh_site
 from server.api import shapes
 from server.api.routes import Query, Routes, caller
 from server.base.database import to_stored
 from server.base.web import current_agency
 from server.compliance import photos, rain, sites
+from server.compliance.listings import Scope
 from weather.readings import to_inches
 
 PAGE_SIZE = 100
@@ -88,7 +89,8 @@ def list_sites(query: dict[str, Any]) -> Response:
     for site in page:
         refresh_site(agency, site)
     duties = outstanding_duties(agency.db, page)
-    expected = rain_expected_at(agency.db, page)
+    heads_ups = list_notices(agency.db, Scope(page, limit=PAGE_SIZE), Kind.RAIN_EXPECTED, STANDING)
+    expected = {each["site"]: _expected(each) for each in heads_ups.items if each["inches"]}
     rows = [sites.require_site(agency.db, person, site) for site in page]
     statuses, overviews = rain.rain_statuses(agency, rows), []
     for site, row in zip(page, rows, strict=True):
@@ -124,6 +126,14 @@ def list_rulebooks() -> Response:
             for name, rulebook in sorted(current_agency().rulebooks.items())
         ]
     )
+
+
+def _expected(notice: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "inches": round(notice["inches"], 2),
+        "since": notice["since"],
+        "until": notice["until"],
+    }
 
 
 def _rain(status: rain.RainStatus) -> dict[str, Any]:
