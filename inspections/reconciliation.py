@@ -141,6 +141,10 @@ def _of_work(
     return Finding(code, subject, [*work, *papers], f"{_say_work(case, work)} {cause}", days=days)
 
 
+def _term(case: Case, permit: Permit) -> tuple[date, date]:
+    return permit.issued_on or date.min, last_day(case, permit) or date.max
+
+
 def _work_outside_permits(case: Case) -> Iterator[Finding]:
     work = case.signs_of_work()
     permits = [permit for permit in permits_of(case) if was_issued(case, permit)]
@@ -151,10 +155,7 @@ def _work_outside_permits(case: Case) -> Iterator[Finding]:
         cause = f"It has no {'issued ' if case.all(Permit) else ''}permit on record."
         yield _of_work(case, "no_permit", "", work, cause)
         return
-    terms = {
-        permit.id: (permit.issued_on or date.min, last_day(case, permit) or date.max)
-        for permit in permits
-    }
+    terms = {permit.id: _term(case, permit) for permit in permits}
     early: list[Fact] = []
     expired: dict[Permit, list[Fact]] = defaultdict(list)
     for fact in work:
@@ -202,12 +203,13 @@ def _work_under_orders(case: Case) -> Iterator[Finding]:
 
 def _work_while_stopped_in_register(case: Case) -> Iterator[Finding]:
     permits = [each for each in permits_of(case) if not is_open_ended(case, each)]
+    stopped = list(filter(is_stopped_in_register, permits))
+    if not stopped:
+        return
     terms = [
-        (each.issued_on or date.min, last_day(case, each) or date.max)
-        for each in permits
-        if was_issued(case, each) and not is_stopped_in_register(each)
+        _term(case, each) for each in permits if was_issued(case, each) and each not in stopped
     ]
-    for permit in filter(is_stopped_in_register, permits):
+    for permit in stopped:
         since = permit.status_known_at
         if since is None or _is_told_by_orders(case, permit, since):
             continue

@@ -193,6 +193,8 @@ def _security(case: Case, permit: Permit) -> Iterator[Finding]:
 
 def _shared_security(case: Case, live: list[Permit]) -> Iterator[Finding]:
     """A posting that names no permit counts for each of them, but is only there once."""
+    if len(live) < 2:
+        return
     securities = [security_of(case, permit) for permit in live]
     sharing = [
         (permit, security)
