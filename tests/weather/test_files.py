@@ -5,7 +5,7 @@ import pytest
 from server.imports.tables import read_rows
 from tests.support.times import CHICAGO, HOUR, reading
 from weather.formats.options import FileOptions
-from weather.formats.recognise import read_gauge_rows
+from weather.formats.recognise import recognise_rows
 from weather.formats.table import FileError
 from weather.readings import to_depth
 
@@ -21,7 +21,7 @@ USGS = "agency_cd,site_no,dateTime,rain,tz_cd\n"
 
 def read(content, **options):
     data = content if isinstance(content, bytes) else content.encode()
-    return read_gauge_rows(read_rows(data, 1000), FileOptions(CHICAGO, **options))
+    return recognise_rows(read_rows(data, 1000), FileOptions(CHICAGO, **options)).readings
 
 
 @pytest.mark.parametrize(

@@ -49,10 +49,6 @@ def recognise_rows(rows: Sequence[Row], options: FileOptions) -> GaugeFile:
     )
 
 
-def read_gauge_rows(rows: Sequence[Row], options: FileOptions) -> list[Reading]:
-    return recognise_rows(rows, options).readings
-
-
 def _doubt_on_dates(table: Table) -> str | None:
     cells = (cell for row in table.rows for cell in row.cells[:COLUMNS_WITH_DATES])
     unsure = date_read_either_way(cells)
